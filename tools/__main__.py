@@ -19,7 +19,7 @@ from __future__ import annotations
 
 import sys
 
-from tools import develop
+from tools import develop, lint, matrix, release
 from tools.build_library import BuildError
 
 
@@ -33,6 +33,12 @@ def main(command: str = "", *rest: str) -> int:
         develop.install()
     elif command == "test":
         develop.test(arguments)
+    elif command == "lint":
+        lint.check(arguments)
+    elif command == "matrix":
+        matrix.test(arguments)
+    elif command == "wheels" and not arguments:
+        release.build()
     elif command == "bench":
         develop.bench(arguments)
     elif command == "fuzz" and len(arguments) <= 1:

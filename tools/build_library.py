@@ -88,6 +88,7 @@ def version() -> str:
 def build(go: Path, target: Target, folder: Path) -> Path:
     """Build the library into `folder` with the C compiler in $CC, and return its path."""
     env = {**os.environ, "CGO_ENABLED": "1", "GOOS": target.goos, "GOARCH": target.goarch}
+    env.pop("GOROOT", None)  # It may belong to a Go that was passed over.
     with tempfile.TemporaryDirectory() as scratch:
         built = Path(scratch, target.library)
         command = [str(go), "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false"]
@@ -114,7 +115,14 @@ def _c_linker_flags(target: Target, scratch: Path) -> list[str]:
         return shutil.copyfile(HEADER.with_name(name), scratch / name).as_posix()
 
     if target.goos == "windows":
-        return [script("exports.def"), "-Wl,--no-insert-timestamp", "-static-libgcc"]
+        return [
+            script("exports.def"),
+            # The first flag stops Go from adding its own list of exports; the second undoes it.
+            "-Wl,--export-all-symbols",
+            "-Wl,--exclude-all-symbols",
+            "-Wl,--no-insert-timestamp",
+            "-static-libgcc",
+        ]
     return [
         f"-Wl,--version-script={script('exports.map')}",
         f"-Wl,-T,{script('deferred.ld')}",
@@ -122,6 +130,7 @@ def _c_linker_flags(target: Target, scratch: Path) -> list[str]:
         f"-Wl,-soname,{target.library}",
         "-Wl,-z,nodelete",
         "-Wl,--build-id=sha1",
+        "-Wl,-s",  # Go leaves stripping undone with zig, whose debug data names its own folder.
     ]
 
 
@@ -134,7 +143,10 @@ def _has_glibc() -> bool:
 
 def _go_env(go: Path, name: str) -> str:
     # Outside the module, an old Go answers for itself instead of fetching another.
-    done = subprocess.run([go, "env", name], cwd=ROOT.anchor, capture_output=True, text=True)
+    env = {**os.environ, "GOROOT": ""}
+    done = subprocess.run(
+        [go, "env", name], cwd=ROOT.anchor, env=env, capture_output=True, text=True
+    )
     return done.stdout.strip()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from tools import build_library, system
@@ -44,7 +45,18 @@ def demo() -> None:
 def test(pytest_arguments: list[str]) -> None:
     system.require(*system.test_packages())
     run(use_go(), "test", "-race", "./...")
-    run(install(), "-m", "pytest", *pytest_arguments)
+    python = install()
+    env = {"CUDAPATHFINDER_TEST_DLLS": str(test_dlls())} if sys.platform == "win32" else {}
+    run(python, "-m", "pytest", *pytest_arguments, env=env)
+
+
+def test_dlls() -> Path:
+    """Return a folder of the tiny DLLs that the Windows tests load."""
+    folder = fresh(BUILD / "test-dlls")
+    script = ROOT / "tests" / "windows" / "prepare.py"
+    if script.exists():
+        run(test_environment(), script, folder, env={"PYTHONPATH": str(ROOT)})
+    return folder
 
 
 def bench(arguments: list[str]) -> None:

@@ -23,26 +23,21 @@ def test_packages() -> list[str]:
 
 
 def require(*packages: str) -> None:
-    """Install those of these Debian packages that are missing."""
+    """Install those of these Debian packages that are missing, or else say which they are."""
+    if sys.platform != "linux":
+        return
     if not shutil.which("apt-get"):
-        if sys.platform == "linux":
-            print(f"note: install your system's {', '.join(packages)} by hand", file=sys.stderr)
+        _say(f"note: this needs what Debian calls {', '.join(packages)}")
         return
     provided = _provided()
     missing = [package for package in packages if package not in provided]
-    if not missing:
-        return
-    apt = [*_as_root(missing), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-    install = ["-oDPkg::Lock::Timeout=300", "install", "--yes", "--no-install-recommends"]
-    print("+ apt-get install", *missing, file=sys.stderr, flush=True)
-    subprocess.call([*apt, "update"])  # One broken source needn't stop the install.
-    if subprocess.call([*apt, *install, *missing], stdout=subprocess.DEVNULL):
-        raise BuildError(f"apt-get could not install {' '.join(missing)}")
+    if missing and not _install(missing):
+        _say(f"warning: some steps will fail until you run: sudo apt install {' '.join(missing)}")
 
 
 def require_micromamba() -> None:
     if not shutil.which("micromamba"):
-        raise BuildError("this needs micromamba, which apt and pip lack: put it on PATH")
+        raise BuildError("this needs micromamba: install it and put it on PATH")
 
 
 def _provided() -> set[str]:
@@ -53,9 +48,16 @@ def _provided() -> set[str]:
     return {name for status, *names in rows if status == "installed" for name in names}
 
 
-def _as_root(missing: list[str]) -> list[str]:
-    if os.geteuid() == 0:
-        return []
-    if shutil.which("sudo") and not subprocess.run(["sudo", "-n", "true"]).returncode:
-        return ["sudo"]
-    raise BuildError(f"packages are missing; run: sudo apt-get install {' '.join(missing)}")
+def _install(packages: list[str]) -> bool:
+    if os.geteuid() != 0 and not shutil.which("sudo"):
+        return False
+    _say(f"+ apt-get install {' '.join(packages)}")
+    apt = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
+    apt += ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    subprocess.call([*apt, "update"])  # One broken source needn't stop the install.
+    install = ["-oDPkg::Lock::Timeout=300", "install", "--no-install-recommends", *packages]
+    return subprocess.call([*apt, *install], stdout=subprocess.DEVNULL) == 0
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

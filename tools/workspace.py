@@ -27,9 +27,10 @@ def run(*command: str | Path, env: Mapping[str, str] | None = None) -> None:
         raise BuildError(f"{Path(words[0]).name} exited with status {status}")
 
 
-def output(*command: str | Path) -> str:
+def output(*command: str | Path, env: Mapping[str, str] | None = None) -> str:
     """Run a command in the checkout and return what it prints."""
-    done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
+    env = {**os.environ, **(env or {})}
+    done = subprocess.run(command, cwd=ROOT, env=env, stdout=subprocess.PIPE, text=True)
     if done.returncode:
         raise BuildError(f"{done.stdout}{Path(command[0]).name} exited with {done.returncode}")
     return done.stdout
@@ -51,6 +52,7 @@ def environment(name: str, *requirements: str) -> Path:
     if not importlib.util.find_spec("ensurepip"):
         system.require("python3-venv")
     run(sys.executable, "-m", "venv", "--clear", folder)
+    (folder / "go.mod").touch()  # Keeps "go test ./..." out of it.
     run(python, "-m", "pip", "install", "--quiet", *requirements)
     stamp.write_text(wanted, "utf-8")
     return python

@@ -15,6 +15,7 @@ import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+from unittest import SkipTest
 
 from . import cache
 from .pins import (
@@ -41,6 +42,7 @@ __all__ = [
     "WINDOWS13",
     "WINDOWS_CUDNN",
     "conda",
+    "create_conda",
     "debian",
     "installed",
     "package_site",
@@ -110,16 +112,18 @@ def package_site():
 
 def conda(*specs, platform=None):
     """Return a conda-forge prefix. `platform` is conda's name, like "win-64"."""
+    key = [*specs, platform or PLATFORM]
+    return cache.entry("prefixes", key, lambda to: create_conda(to, *specs, platform=platform))
 
-    def create(folder):
-        if not shutil.which("micromamba"):
-            raise RuntimeError("the conda tests need micromamba: install it and put it on PATH")
-        options = ["--root-prefix", cache.root() / "micromamba", "--prefix", folder]
-        options += ["--override-channels", "--channel", "conda-forge"]
-        options += ["--platform", platform] if platform else []
-        _run("micromamba", "create", "--yes", *options, *specs)
 
-    return cache.entry("prefixes", [*specs, platform or PLATFORM], create)
+def create_conda(folder, *specs, platform=None):
+    """Make a conda-forge prefix in `folder`, for a caller that will change it."""
+    if not shutil.which("micromamba"):
+        raise SkipTest("needs micromamba: install it and put it on PATH")
+    options = ["--root-prefix", cache.root() / "micromamba", "--prefix", folder]
+    options += ["--override-channels", "--channel", "conda-forge"]
+    options += ["--platform", platform] if platform else []
+    _run("micromamba", "create", "--yes", *options, *specs)
 
 
 def debian(suite, *packages):
@@ -170,9 +174,10 @@ def _python(prefix):
 
 def _private_apt(folder, suite):
     """Return an apt-get command that uses the machine's mirror and none of its state."""
-    mirror = re.search(r"'(\S+/debian)/dists/", _run("apt-get", "update", "--print-uris"))
+    sources = _run("apt-get", "update", "--print-uris") if shutil.which("apt-get") else ""
+    mirror = re.search(r"'(\S+/debian)/dists/", sources)
     if not mirror:
-        raise RuntimeError("apt has no Debian mirror on this machine")
+        raise SkipTest("needs apt with a Debian mirror")
     keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
     (folder / "sources.list").write_text(
         f"deb [signed-by={keyring}] {mirror[1]} {suite} non-free\n"

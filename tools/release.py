@@ -1,0 +1,108 @@
+"""Build the sdist and every platform's wheel on one Linux machine, and check them."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import zipfile
+from collections.abc import Collection
+from pathlib import Path
+
+from tools import build_library, exports, system
+from tools.build_library import ROOT, BuildError
+from tools.workspace import BUILD, environment, fresh, output, pins, run
+
+DIST = (BUILD if os.environ.get("CUDAPATHFINDER_BUILD_DIR") else ROOT) / "dist"
+
+LINUX_X86_64 = "manylinux_2_17_x86_64.manylinux2014_x86_64"
+LINUX_AARCH64 = "manylinux_2_17_aarch64.manylinux2014_aarch64"
+WINDOWS = "win_amd64"
+# Never "any": pip would take that on every platform without a wheel, and find no library.
+MACOS = "macosx_10_9_universal2"
+
+OLDEST_GLIBC = (2, 17)
+MAX_WHEEL_BYTES = 2_000_000
+# Whatever the builder's own settings, a release runs on every CPU of its kind.
+PLAIN_GO = {"GOAMD64": "v1", "GOARM64": "v8.0", "GOFLAGS": "-mod=readonly", "CGO_CFLAGS": "-O2"}
+
+
+def build(only: Collection[str] = ()) -> None:
+    """Build the whole release, or only the wheels with these tags."""
+    system.require("binutils", system.MINGW_PACKAGE)
+    python = _environment()
+    hatchling = [str(python), "-m", "hatchling", "build", "--directory", str(DIST)]
+    if not only:
+        fresh(DIST)
+        run(*hatchling, "--target", "sdist")
+    for tag, compiler in compilers().items():
+        if tag in only or not only:
+            env = {"CUDAPATHFINDER_WHEEL_TAG": tag, "CC": compiler, **PLAIN_GO}
+            run(*hatchling, "--target", "wheel", env=env)
+            _check(python, tag)
+    run(python, "-m", "twine", "--no-color", "check", *sorted(DIST.iterdir()))
+    for file in sorted(DIST.iterdir()):
+        print(f"{file.stat().st_size:>10,}  {file.name}", flush=True)
+
+
+def wheel(tag: str) -> Path:
+    name = f"cudapathfinder-{build_library.version()}-py3-none-{tag}.whl"
+    return DIST / name
+
+
+def unpack(tag: str, folder: Path) -> None:
+    with zipfile.ZipFile(wheel(tag)) as archive:
+        archive.extractall(folder)
+
+
+def compilers() -> dict[str, str]:
+    """Return each wheel's tag, with the C compiler for its library."""
+    package = Path(output(_environment(), "-c", "import ziglang; print(ziglang.__file__)").strip())
+    zig = f'"{package.with_name("zig")}" cc -target'
+    glibc = ".".join(map(str, OLDEST_GLIBC))
+    return {
+        LINUX_X86_64: f"{zig} x86_64-linux-gnu.{glibc}",
+        LINUX_AARCH64: f"{zig} aarch64-linux-gnu.{glibc}",
+        WINDOWS: system.MINGW,
+        MACOS: "",
+    }
+
+
+def _environment() -> Path:
+    # With go-bin installed the hook passes over the system's Go, so any machine gives these bytes.
+    return environment("release", build_library.GO_BIN, *pins("build"), *pins("release"))
+
+
+def _check(python: Path, tag: str) -> None:
+    if wheel(tag).stat().st_size >= MAX_WHEEL_BYTES:
+        raise BuildError(f"{wheel(tag).name} is not under {MAX_WHEEL_BYTES:,} bytes")
+    target = build_library.target_for(tag)
+    if not target:
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        unpack(tag, Path(folder))
+        library = Path(folder, "cudapathfinder", target.library)
+        _check_exports(library)
+        if target.goos == "linux":
+            _check_glibc(library)
+            _check_policy(python, tag)
+
+
+def _check_exports(library: Path) -> None:
+    names = exports.exported(library)
+    if names != exports.API:
+        stray, missing = sorted(names - exports.API), sorted(exports.API - names)
+        raise BuildError(f"{library.name} has stray exports {stray} and lacks {missing}")
+
+
+def _check_glibc(library: Path) -> None:
+    needed = exports.newest_glibc(library)
+    if needed > OLDEST_GLIBC:
+        raise BuildError(f"{library.name} needs glibc {needed}, newer than {OLDEST_GLIBC}")
+
+
+def _check_policy(python: Path, tag: str) -> None:
+    # auditwheel exits with 0 whatever it finds, so read its verdict.
+    report = " ".join(output(python, "-m", "auditwheel", "show", wheel(tag)).split())
+    verdict = report.partition("consistent with the following platform tag: ")[2]
+    if not verdict.startswith(('"manylinux_2_5_', '"manylinux_2_12_', '"manylinux_2_17_')):
+        raise BuildError(f"auditwheel doesn't accept the tag {tag}: {report}")
