@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tools import build_library, exports, system
 from tools.build_library import ROOT, BuildError
-from tools.workspace import BUILD, environment, fresh, output, pins, run
+from tools.workspace import BUILD, environment, fresh, output, package_folder, pins, run
 
 DIST = (BUILD if os.environ.get("CUDAPATHFINDER_BUILD_DIR") else ROOT) / "dist"
 
@@ -56,8 +56,8 @@ def unpack(tag: str, folder: Path) -> None:
 
 def compilers() -> dict[str, str]:
     """Return each wheel's tag, with the C compiler for its library."""
-    package = Path(output(_environment(), "-c", "import ziglang; print(ziglang.__file__)").strip())
-    zig = f'"{package.with_name("zig")}" cc -target'
+    program = package_folder(_environment(), "ziglang") / "zig"
+    zig = f'"{program}" cc -target'
     glibc = ".".join(map(str, OLDEST_GLIBC))
     return {
         LINUX_X86_64: f"{zig} x86_64-linux-gnu.{glibc}",
@@ -82,6 +82,7 @@ def _check(python: Path, tag: str) -> None:
         unpack(tag, Path(folder))
         library = Path(folder, "cudapathfinder", target.library)
         _check_exports(library)
+        _check_go_release(library)
         if target.goos == "linux":
             _check_glibc(library)
             _check_policy(python, tag)
@@ -92,6 +93,12 @@ def _check_exports(library: Path) -> None:
     if names != exports.API:
         stray, missing = sorted(names - exports.API), sorted(exports.API - names)
         raise BuildError(f"{library.name} has stray exports {stray} and lacks {missing}")
+
+
+def _check_go_release(library: Path) -> None:
+    release = "go" + build_library.GO_BIN.partition("==")[2]
+    if release.encode() not in library.read_bytes():
+        raise BuildError(f"{library.name} was not built by {release}, so others can't reproduce it")
 
 
 def _check_glibc(library: Path) -> None:

@@ -62,6 +62,10 @@ def python_of(venv: Path) -> Path:
     return venv / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
+def package_folder(python: Path, package: str) -> Path:
+    return Path(output(python, "-c", f"import {package}; print({package}.__file__)").strip()).parent
+
+
 def fresh(folder: Path) -> Path:
     """Return `folder`, empty."""
     shutil.rmtree(folder, ignore_errors=True)
@@ -74,8 +78,7 @@ def use_go() -> Path:
     go = build_library.find_go()
     if not go:
         python = environment("go", build_library.GO_BIN)
-        script = "from tools.build_library import find_go; print(find_go())"
-        go = Path(output(python, "-c", script).strip())
+        go = package_folder(python, "go") / "bin" / ("go.exe" if sys.platform == "win32" else "go")
     if shutil.which("go") != str(go):
         os.environ["PATH"] = f"{go.parent}{os.pathsep}{os.environ['PATH']}"
     return go
