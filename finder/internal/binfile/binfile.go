@@ -1,0 +1,89 @@
+// Package binfile reads ELF and PE files the way a loader does, and no more of them than it must.
+package binfile
+
+import (
+	"errors"
+	"io"
+)
+
+// Limits on a file's tables. Each is far above what real libraries have.
+const (
+	MaxNeeded  = 1024
+	MaxSymbols = 2_000_000
+	maxName    = 64 << 10
+	// maxRead bounds all the reading of one file, and with it the time and memory that it can cost.
+	maxRead = 256 << 20
+)
+
+// File is a shared library or a program.
+type File struct {
+	// Windows says that it is PE, not ELF.
+	Windows bool
+	// Arch is spelt as GOARCH is. Nothing else is known of a file that is not 64-bit little-endian.
+	Arch string
+	// Shared says that it can be loaded as a library.
+	Shared bool
+	// SOName is empty in PE, where a library goes by its file name.
+	SOName string
+	Needed []string
+	// RunPath has the entries of DT_RUNPATH, or else of DT_RPATH, as written.
+	RunPath []string
+	// RunPathFirst says that they are DT_RPATH, which outranks LD_LIBRARY_PATH.
+	RunPathFirst bool
+
+	symbols symbolTable
+	reader  *reader
+}
+
+// Import is a symbol that a file needs.
+type Import struct {
+	Name    string
+	Version string
+	// Weak says that the symbol may be missing. Its version may not.
+	Weak bool
+}
+
+type symbolTable interface {
+	importsFrom(library string) []Import
+	supplies(Import) bool
+}
+
+var errNotBinary = errors.New("it is not a shared library")
+
+// Parse reads a file's headers, and makes sure that none of what they describe is cut off.
+func Parse(source io.ReaderAt, size int64) (*File, error) {
+	r := newReader(source, size)
+	file := &File{reader: r}
+	switch magic := string(r.bytes(0, min(4, r.size))); {
+	case size == 0:
+		return nil, errors.New("it is empty")
+	case magic == "\x7fELF":
+		parseELF(r, file)
+	case len(magic) >= 2 && magic[:2] == "MZ":
+		file.Windows = true
+		parsePE(r, file)
+	default:
+		r.fail(errNotBinary)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return file, nil
+}
+
+// ImportsFrom returns the symbols that the file takes from one of its Needed.
+// For "", it returns those that name no library, which any may supply.
+func (f *File) ImportsFrom(library string) []Import {
+	if f.symbols == nil {
+		return nil
+	}
+	return f.symbols.importsFrom(library)
+}
+
+// Supplies reports whether the loader would accept the file as the source of a symbol.
+func (f *File) Supplies(symbol Import) bool {
+	return f.symbols != nil && f.symbols.supplies(symbol)
+}
+
+// Err returns the damage that ImportsFrom or Supplies met, after which their answers mean nothing.
+func (f *File) Err() error { return f.reader.err }

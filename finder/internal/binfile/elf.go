@@ -1,0 +1,127 @@
+package binfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	elfHeaderSize, programHeaderSize, dynamicEntrySize = 64, 56, 16
+	maxProgramHeaders, maxDynamicEntries               = 256, 4096
+
+	etDyn             = 3
+	ptLoad, ptDynamic = 1, 2
+	df1PIE            = 0x08000000
+
+	dtNull, dtNeeded, dtHash, dtStrtab, dtSymtab = 0, 1, 4, 5, 6
+	dtSoname, dtRpath, dtRunpath                 = 14, 15, 29
+	dtGNUHash, dtVersym, dtFlags1                = 0x6ffffef5, 0x6ffffff0, 0x6ffffffb
+	dtVerdef, dtVerneed                          = 0x6ffffffc, 0x6ffffffe
+)
+
+// dynamic is a dynamic section. Section headers are never read: the loader ignores them too.
+type dynamic []struct{ tag, value uint64 }
+
+func (d dynamic) get(tag uint64) (uint64, bool) {
+	for _, entry := range slices.Backward(d) {
+		if entry.tag == tag {
+			return entry.value, true
+		}
+	}
+	return 0, false
+}
+
+func parseELF(r *reader, file *File) {
+	header := r.record(0, elfHeaderSize)
+	const class64, littleEndian = 2, 1
+	switch {
+	case header[4] != class64:
+		file.Arch = "32-bit"
+		return
+	case header[5] != littleEndian:
+		file.Arch = "big-endian"
+		return
+	}
+	file.Arch = elfArch(le.Uint16(header[18:]))
+	entries := readDynamic(r, readProgramHeaders(r, header))
+	if len(entries) == 0 {
+		return
+	}
+	flags, _ := entries.get(dtFlags1)
+	file.Shared = le.Uint16(header[16:]) == etDyn && flags&df1PIE == 0
+	symbols := newELFSymbols(r, entries)
+	file.symbols = symbols
+	readNames(symbols, entries, file)
+}
+
+func elfArch(machine uint16) string {
+	switch machine {
+	case 62:
+		return "amd64"
+	case 183:
+		return "arm64"
+	case 21:
+		return "ppc64le"
+	}
+	return fmt.Sprintf("machine %d", machine)
+}
+
+// readProgramHeaders records the loaded segments, and returns the dynamic one.
+func readProgramHeaders(r *reader, header []byte) (dynamicSegment segment) {
+	count := uint64(le.Uint16(header[56:]))
+	if count == 0 || count > maxProgramHeaders || le.Uint16(header[54:]) != programHeaderSize {
+		r.damaged("ELF header")
+		return segment{}
+	}
+	for entry := range slices.Chunk(r.bytes(le.Uint64(header[32:]), count*programHeaderSize), programHeaderSize) {
+		s := segment{offset: le.Uint64(entry[8:]), address: le.Uint64(entry[16:]), size: le.Uint64(entry[32:])}
+		switch le.Uint32(entry) {
+		case ptLoad:
+			// The loader maps a segment unchecked, and touching what is cut off raises SIGBUS.
+			if s.size > 0 && r.covers(s.offset, s.size) {
+				r.segments = append(r.segments, s)
+			}
+		case ptDynamic:
+			dynamicSegment = s
+		}
+	}
+	return dynamicSegment
+}
+
+func readDynamic(r *reader, s segment) (entries dynamic) {
+	if s.size == 0 {
+		return nil
+	}
+	size := min(s.size/dynamicEntrySize, maxDynamicEntries) * dynamicEntrySize
+	for entry := range slices.Chunk(r.bytes(r.offsetOf(s.address), size), dynamicEntrySize) {
+		if le.Uint64(entry) == dtNull {
+			return entries
+		}
+		entries = append(entries, struct{ tag, value uint64 }{le.Uint64(entry), le.Uint64(entry[8:])})
+	}
+	r.damaged("dynamic section")
+	return nil
+}
+
+func readNames(symbols *elfSymbols, entries dynamic, file *File) {
+	for _, entry := range entries {
+		if entry.tag == dtNeeded {
+			file.Needed = append(file.Needed, symbols.name(entry.value))
+		}
+	}
+	if len(file.Needed) > MaxNeeded {
+		symbols.r.fail(fmt.Errorf("it needs more than %d libraries", MaxNeeded))
+	}
+	if name, ok := entries.get(dtSoname); ok {
+		file.SOName = symbols.name(name)
+	}
+	path, ok := entries.get(dtRunpath)
+	if !ok {
+		path, ok = entries.get(dtRpath)
+		file.RunPathFirst = ok
+	}
+	if ok && symbols.name(path) != "" {
+		file.RunPath = strings.Split(symbols.name(path), ":")
+	}
+}

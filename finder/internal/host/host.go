@@ -1,0 +1,196 @@
+// Package host is the only code that touches files.
+//
+// A Host remembers what it has seen, so it serves one request. It spells paths as the system that
+// it stands for does, which need not be the one that it runs on.
+package host
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+// MaxEntries bounds the listing of one folder.
+const MaxEntries = 500_000
+
+// ID is a file's identity, the same under all its names.
+type ID struct{ Device, Index uint64 }
+
+// Info describes a file, after its links are followed.
+type Info struct {
+	ID                         ID
+	Size, Modified             int64
+	IsDir, Regular, Executable bool
+}
+
+// Disk is a file system. No method may block on a FIFO or a device.
+type Disk interface {
+	Stat(path string) (Info, error)
+	List(dir string) ([]string, error)
+	Readlink(path string) (string, error)
+	Open(path string) (Opened, Info, error)
+}
+
+// Opened is an open file.
+type Opened interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Host is a Disk with a memory.
+type Host struct {
+	Paths
+	// BytesRead counts the bytes taken from files.
+	BytesRead int64
+	// Exhausted is set if the process ran out of descriptors or memory. A miss then proves nothing.
+	Exhausted error
+
+	disk     Disk
+	stats    map[string]statResult
+	listings map[string]listResult
+	current  *File
+	opened   Opened
+}
+
+type statResult struct {
+	info Info
+	err  error
+}
+
+type listResult struct {
+	names []string
+	err   error
+}
+
+var errTooManyEntries = errors.New("the folder has too many entries")
+
+// New returns a Host over disk. Close it after use.
+func New(disk Disk, windows bool) *Host {
+	return &Host{
+		Paths: Paths{windows}, disk: disk,
+		stats: map[string]statResult{}, listings: map[string]listResult{},
+	}
+}
+
+// Close releases the one descriptor that a Host may hold.
+func (h *Host) Close() {
+	if h.opened != nil {
+		_ = h.opened.Close() // It was only read.
+	}
+	h.current, h.opened = nil, nil
+}
+
+// Stat describes a file.
+func (h *Host) Stat(path string) (Info, error) {
+	result, ok := h.stats[path]
+	if !ok {
+		result.info, result.err = h.disk.Stat(path)
+		h.stats[path] = result
+	}
+	return result.info, result.err
+}
+
+// IsDir reports whether path leads to a folder.
+func (h *Host) IsDir(path string) bool {
+	info, _ := h.Stat(path)
+	return info.IsDir
+}
+
+// IsFile reports whether path leads to a regular file.
+func (h *Host) IsFile(path string) bool {
+	info, _ := h.Stat(path)
+	return info.Regular
+}
+
+// Exists reports whether there is anything of that name, even a link that leads nowhere.
+func (h *Host) Exists(path string) bool {
+	if _, err := h.Stat(path); err == nil {
+		return true
+	}
+	_, err := h.disk.Readlink(path)
+	return err == nil
+}
+
+// Same reports whether two paths lead to one file.
+func (h *Host) Same(a, b string) bool {
+	if a == b {
+		return true
+	}
+	first, errFirst := h.Stat(a)
+	second, errSecond := h.Stat(b)
+	return errFirst == nil && errSecond == nil && first.ID == second.ID
+}
+
+// List returns a folder's names, in no order. The caller must not change them.
+func (h *Host) List(dir string) ([]string, error) {
+	result, ok := h.listings[dir]
+	if !ok {
+		result.names, result.err = h.disk.List(dir)
+		h.note(result.err)
+		h.listings[dir] = result
+	}
+	return result.names, result.err
+}
+
+// Expand returns the folders under root that match pattern, higher numbers first.
+// The pattern's elements are separated by "/", and each may hold one "*". The root is plain text.
+func (h *Host) Expand(root, pattern string) []string {
+	element, rest, more := strings.Cut(pattern, "/")
+	var paths []string
+	for _, name := range h.matching(root, element) {
+		switch path := h.Join(root, name); {
+		case more:
+			paths = append(paths, h.Expand(path, rest)...)
+		case h.IsDir(path):
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (h *Host) matching(dir, element string) []string {
+	if !strings.Contains(element, "*") {
+		return []string{element}
+	}
+	names, _ := h.List(dir)
+	var matches []string
+	for _, name := range names {
+		if h.Match(element, name) {
+			matches = append(matches, name)
+		}
+	}
+	slices.SortFunc(matches, func(a, b string) int { return CompareNumbered(b, a) })
+	return matches
+}
+
+// Real returns path with every link resolved, or path itself if the links form a loop.
+func (h *Host) Real(path string) string {
+	const maxLinks = 40
+	done, todo := h.splitRoot(path)
+	for links := 0; len(todo) > 0; {
+		next := h.Join(done, todo[0])
+		target, err := h.disk.Readlink(next)
+		switch {
+		case todo[0] == "..":
+			done, todo = h.Dir(done), todo[1:]
+		case err != nil:
+			done, todo = next, todo[1:]
+		case links == maxLinks:
+			return path
+		default:
+			links++
+			root, elements := h.splitRoot(target)
+			if todo = append(elements, todo[1:]...); root != "" {
+				done = root
+			}
+		}
+	}
+	return done
+}
+
+func (h *Host) note(err error) {
+	if h.Exhausted == nil && err != nil && exhausted(err) {
+		h.Exhausted = err
+	}
+}
