@@ -180,3 +180,12 @@ func byKind(list func(model.Kind) []string) func(Want) []string {
 		return lists[want.Kind]
 	}
 }
+
+// SameSource returns the installs among which nobody has said which comes first, apart from by
+// accident: all wheels, or else the one install.
+func (l *Layout) SameSource(install *Install) []*Install {
+	if install.Source == model.Wheel {
+		return l.wheels(Want{})
+	}
+	return []*Install{install}
+}

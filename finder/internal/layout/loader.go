@@ -83,6 +83,9 @@ type RunPath struct {
 // RunPathOf expands a file's run path. On Windows that is the file's folder, for its imports.
 func (l *Layout) RunPathOf(path string, file *binfile.File) RunPath {
 	origin := l.host.Dir(path)
+	if file == nil {
+		return RunPath{Unsure: true}
+	}
 	if l.host.Windows { // Folders that were added with AddDllDirectory can't be listed.
 		return RunPath{Folders: []string{origin}, First: true, Unsure: true}
 	}

@@ -18,11 +18,11 @@ var ToolkitVariables = []string{
 	"EBROOTCUDA", "NVHPC_CUDA_HOME", "NVHPC_ROOT", "CUDATOOLKIT_HOME", "CUDAToolkit_ROOT",
 }
 
-const notSet, notAbsolute, noSuchFolder = "not set", "not an absolute path", "no such folder"
+const notAbsolute, noSuchFolder = "not an absolute path", "no such folder"
 
 func (l *Layout) overrides(Want) []*Install {
 	return l.remember("overrides", func() (installs []*Install) {
-		override := func(via, root string) *Install { return l.rootInstall(model.Override, via, root) }
+		override := func(via, root string) *Install { return l.RootInstall(model.Override, via, root) }
 		for _, root := range l.roots {
 			installs = append(installs, l.checked("roots=", root, override))
 		}
@@ -85,13 +85,13 @@ func (l *Layout) installerVariables() (names []string) {
 // RootsIn returns the installs that a root variable leads to.
 func (l *Layout) RootsIn(name string) []*Install {
 	return l.remember("$"+name, func() []*Install {
-		return l.fromVariable(name, func(via, root string) *Install { return l.rootInstall(model.Environment, via, root) })
+		return l.fromVariable(name, func(via, root string) *Install { return l.RootInstall(model.Environment, via, root) })
 	})
 }
 
-// rootInstall is the install at a root that a person gave. That may be a prefix, one of a prefix's
+// RootInstall is the install at a root that a person gave. That may be a prefix, one of a prefix's
 // own folders, a folder of loose files or a site-packages.
-func (l *Layout) rootInstall(source model.Source, via, root string) *Install {
+func (l *Layout) RootInstall(source model.Source, via, root string) *Install {
 	parts := []*Install{Folder(source, via, root), l.prefixInstall(source, via, root)}
 	if prefix, ok := l.rootOf(root); ok {
 		parts = append(parts, l.prefixInstall(source, via, prefix))
@@ -112,7 +112,7 @@ func (l *Layout) rootInstall(source model.Source, via, root string) *Install {
 func (l *Layout) fromVariable(name string, install func(via, root string) *Install) (installs []*Install) {
 	value := l.process.Getenv(name)
 	if strings.TrimSpace(value) == "" {
-		return []*Install{skipped(name, "", notSet)}
+		return []*Install{skipped(name, "", model.NotSet)}
 	}
 	roots := []string{value}
 	if !l.exists(l.Tidy(value)) {
@@ -130,7 +130,7 @@ func (l *Layout) fromVariable(name string, install func(via, root string) *Insta
 // pathInstalls makes an install of each folder in a search path.
 func (l *Layout) pathInstalls(source model.Source, name string) (installs []*Install) {
 	if l.process.Getenv(name) == "" {
-		return []*Install{skipped(name, "", notSet)}
+		return []*Install{skipped(name, "", model.NotSet)}
 	}
 	for _, dir := range l.PathEntries(name) {
 		installs = append(installs, l.checked(name, dir, func(via, dir string) *Install { return Folder(source, via, dir) }))

@@ -36,11 +36,11 @@ func (l *Layout) site(dir string) *site {
 func (l *Layout) wheelFolders(tops []string, kind model.Kind) []string {
 	libraries := []string{"cu1*/lib", "lib", "lib64", "nvvm/lib64"}
 	if l.host.Windows {
-		libraries = []string{"cu1*/bin", "bin", "bin/x86_64", "nvvm/bin", "lib", "lib/x64"}
+		libraries = []string{"cu1*/bin", "bin", "bin/x86_64", "bin/x64", "nvvm/bin", "lib", "lib/x64"}
 	}
 	switch kind {
 	case model.Headers:
-		return l.expand(tops, []string{"include", "nvvm/include", "cu1*/include"})
+		return l.expand(tops, []string{"nvvm/include", "include", "cu1*/include"})
 	case model.Tool:
 		return l.expand(tops, []string{"bin", "nvvm/bin", "cu1*/bin"})
 	case model.Bitcode:

@@ -62,15 +62,16 @@ const (
 	Install Action = iota
 	Upgrade
 	Reinstall
+	Uninstall
 )
 
 // Fix is a change to the installed packages, in the terms of both pip and conda.
 type Fix struct {
 	Action Action
-	// CUDA is the major that it is for, or zero.
-	CUDA int
 	// Wheels and Conda are requirements. Either is empty if that installer can't do it.
 	Wheels, Conda []string
+	// Then is a change to the wheels that must follow this one.
+	Then *Fix
 }
 
 // Installer is the tool that manages an environment.

@@ -34,3 +34,6 @@ type Verdict struct {
 	Chosen bool
 	Reason string
 }
+
+// NotSet is why a variable with no value is skipped.
+const NotSet = "not set"

@@ -1,0 +1,26 @@
+// Package abi is the C interface: the gate, which is C, and the Go that answers it.
+//
+// Every public symbol is C's (call.c), so that loading the library needn't start Go. A call adds a
+// snapshot of the process to the request, has an engine run Answer on it, and carries out the
+// reply's "load" records on the caller's own thread.
+package abi
+
+/*
+#include <stdlib.h>
+*/
+import "C"
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"cudapathfinder/finder/abi/wire"
+	_ "cudapathfinder/finder/internal/native" // The gate calls its C.
+)
+
+// Answer takes a request, and returns a reply in memory from malloc.
+func Answer(request unsafe.Pointer) unsafe.Pointer {
+	size := binary.LittleEndian.Uint32(unsafe.Slice((*byte)(request), wire.HeaderSize))
+	body := unsafe.Slice((*byte)(unsafe.Add(request, wire.HeaderSize)), size)
+	return C.CBytes(answer(string(body)).Encode())
+}

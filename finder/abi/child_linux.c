@@ -1,0 +1,163 @@
+/* Runs one request in a child, so that the Go runtime never enters the caller's process. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "gate.h"
+
+enum { OURS, THEIRS };
+enum { STATUS_UNKNOWN = -1, DEFAULT_SECONDS = 60 };
+
+struct child {
+    pid_t pid;
+    /* One socket pair for the messages, and one for whatever the child prints. */
+    int talk[2], log[2];
+    int status;
+    char said[400];
+};
+
+static int spawn(struct child *child) {
+    char *argv[] = {cpf_self.loader, "--library-path", cpf_self.library_path, cpf_self.path, NULL};
+    char *no_environment[] = {NULL}; /* LD_PRELOAD and the like are meant for the caller. */
+    sigset_t all;                    /* Blocked, so that Ctrl-C reaches only the caller. */
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &all);
+    /* Without USEVFORK, old glibc forks, which is slow and runs the caller's atfork handlers. */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_USEVFORK);
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    int error = posix_spawn_file_actions_adddup2(&files, child->talk[THEIRS], STDIN_FILENO);
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && !error; fd++)
+        error = posix_spawn_file_actions_adddup2(&files, child->log[THEIRS], fd);
+    if (!error)
+        error = posix_spawn(&child->pid, argv[0], &files, &attributes, argv, no_environment);
+    if (error)
+        child->pid = 0;
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
+static void close_end(int *fd) {
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+static int start(struct child *child) {
+    int error = cpf_socket_pair(child->talk);
+    if (!error)
+        error = cpf_socket_pair(child->log);
+    if (!error)
+        error = spawn(child);
+    close_end(&child->talk[THEIRS]);
+    close_end(&child->log[THEIRS]);
+    return error;
+}
+
+/* The caller may ignore SIGCHLD, or reap the child itself. Its status is then unknown. */
+static bool reap(struct child *child, int options) {
+    pid_t result;
+    int status;
+    do
+        result = waitpid(child->pid, &status, options);
+    while (result < 0 && errno == EINTR);
+    if (result > 0)
+        child->status = status;
+    return result != 0;
+}
+
+/* A child stuck in a dead file server may outlast even SIGKILL, so the wait for it is bounded. */
+static void kill_and_reap(struct child *child) {
+    for (int waited_ms = 0; waited_ms < 1000 && !reap(child, WNOHANG); waited_ms++) {
+        kill(child->pid, SIGKILL);
+        usleep(1000);
+    }
+}
+
+static void finish(struct child *child, int error) {
+    if (child->pid > 0) {
+        shutdown(child->talk[OURS], SHUT_RDWR);
+        if (error == 0 || error == EPIPE || error == ECONNRESET)
+            reap(child, 0);
+        else
+            kill_and_reap(child);
+        if (error && recv(child->log[OURS], child->said, sizeof child->said - 1, 0) > 0)
+            child->said[strcspn(child->said, "\n")] = 0;
+    }
+    close_end(&child->talk[OURS]);
+    close_end(&child->log[OURS]);
+}
+
+static bool is_shortage(int error) {
+    return error == ENOMEM || error == EAGAIN || error == EMFILE || error == ENFILE || error == ENOBUFS;
+}
+
+/* Old glibc and emulators report a failed exec only by a silent exit with 127, and seccomp by SIGSYS. */
+static bool exec_was_denied(const struct child *child, int error) {
+    if (child->pid == 0)
+        return !is_shortage(error);
+    if (child->said[0] || (error != EPIPE && error != ECONNRESET))
+        return false;
+    int status = child->status;
+    return status == STATUS_UNKNOWN || (WIFEXITED(status) && WEXITSTATUS(status) == 127) ||
+           (WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS);
+}
+
+static long seconds_allowed(void) {
+    const char *text = secure_getenv("CUDAPATHFINDER_TIMEOUT");
+    long seconds = text ? strtol(text, NULL, 10) : 0;
+    return seconds > 0 && seconds < 1000000 ? seconds : DEFAULT_SECONDS;
+}
+
+static char *explain(const struct child *child, int error) {
+    if (error == ETIMEDOUT)
+        return cpf_failure("the search did not finish in %ld seconds. A file system may be hanging; "
+                           "CUDAPATHFINDER_TIMEOUT sets the limit.", seconds_allowed());
+    if (child->pid == 0)
+        return cpf_failure("the search could not start its process: %s.%s", strerror(error),
+                           is_shortage(error) ? " Check ulimit -u, -n and -v." : "");
+    if (child->said[0])
+        return cpf_failure("the search's process failed: %s\nIt needs a few threads and about 1 GB of "
+                           "address space: check ulimit -u and -v.", child->said);
+    if (child->status != STATUS_UNKNOWN && WIFSIGNALED(child->status))
+        return cpf_failure("the search's process was ended by signal %d.", WTERMSIG(child->status));
+    return cpf_failure("the search's process gave no answer: %s.", strerror(error));
+}
+
+static char *replaced(bool *impossible) {
+    *impossible = true;
+    return cpf_failure("libcudapathfinder.so was removed or replaced after it was loaded, so it can't be run as a child");
+}
+
+char *cpf_ask_child(const char *request, bool *impossible) {
+    if (!cpf_go_is_deferred() || !cpf_self.loader || !cpf_self.library_path) {
+        *impossible = true;
+        return cpf_failure("this build of libcudapathfinder.so has only the inline engine");
+    }
+    if (!cpf_self_unchanged())
+        return replaced(impossible);
+    struct child child = {.talk = {-1, -1}, .log = {-1, -1}, .status = STATUS_UNKNOWN};
+    int64_t deadline = cpf_now_ms() + 1000 * seconds_allowed();
+    char *reply = NULL;
+    int error = start(&child);
+    if (!error)
+        error = cpf_send(child.talk[OURS], request, deadline);
+    if (!error)
+        error = cpf_receive(child.talk[OURS], &reply, deadline);
+    finish(&child, error);
+    if (!cpf_self_unchanged()) { /* Whatever answered may have been another build. */
+        free(reply);
+        return replaced(impossible);
+    }
+    *impossible = error && exec_was_denied(&child, error);
+    return error ? explain(&child, error) : reply;
+}

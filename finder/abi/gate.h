@@ -1,0 +1,60 @@
+/* What the parts of the gate share. */
+#ifndef CPF_GATE_H
+#define CPF_GATE_H
+
+#include "../internal/native/native.h"
+
+/* Go's one export. Both messages are from malloc. It is weak so that Go's tests link without it. */
+#ifndef _WIN32
+__attribute__((weak))
+#endif
+extern void *cpf_answer(void *request);
+
+/* ---- call.c ---- */
+
+/* Returns a reply that says the search could not be run, or NULL. */
+CPF_PRIVATE char *cpf_failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
+CPF_PRIVATE char *cpf_call(const char *request);
+
+/* ---- engine_*.c ---- */
+
+/* Adds the "env" and "self" records. */
+CPF_PRIVATE void cpf_describe_caller(struct cpf_message *message);
+/* Has Go answer a request. Returns NULL only when out of memory. */
+CPF_PRIVATE char *cpf_resolve(char *request);
+CPF_PRIVATE void cpf_print(const char *text);
+
+#ifndef _WIN32
+#include <stdint.h>
+
+/* ---- self_linux.c: learnt when the library is loaded, before any chdir or upgrade ---- */
+
+struct cpf_self {
+    /* The library, the loader, and the folders of the libraries that ours needs. */
+    char *path, *loader, *library_path;
+};
+CPF_PRIVATE extern struct cpf_self cpf_self;
+/* Reports whether the file at cpf_self.path is still the one that was loaded. */
+CPF_PRIVATE bool cpf_self_unchanged(void);
+
+/* ---- runtime_linux.c ---- */
+
+/* Reports whether the build left the start of Go to us. A plain "go build" doesn't. */
+CPF_PRIVATE bool cpf_go_is_deferred(void);
+CPF_PRIVATE void cpf_start_go(void);
+
+/* ---- socket_linux.c: each returns zero or an errno ---- */
+
+CPF_PRIVATE int64_t cpf_now_ms(void);
+CPF_PRIVATE int cpf_socket_pair(int fds[2]);
+CPF_PRIVATE int cpf_send(int fd, const char *message, int64_t deadline);
+CPF_PRIVATE int cpf_receive(int fd, char **message, int64_t deadline);
+
+/* ---- child_linux.c and inline_linux.c ---- */
+
+/* Sets *impossible where no child can be had, for another reason than a lack of resources. */
+CPF_PRIVATE char *cpf_ask_child(const char *request, bool *impossible);
+CPF_PRIVATE char *cpf_ask_inline(char *request);
+#endif
+
+#endif

@@ -1,0 +1,36 @@
+/* The child's side. The loader runs this library as a program, and enters it at cpf_entry. */
+#define _GNU_SOURCE
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "gate.h"
+
+static void settle_in(void) {
+    enum { CLOSE_RANGE = 436 }; /* Newer than the oldest glibc that we support. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    syscall(CLOSE_RANGE, STDERR_FILENO + 1, ~0U, 0);
+    /* Go reserves far more address space than it uses. */
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != space.rlim_max)
+        setrlimit(RLIMIT_AS, &(struct rlimit){space.rlim_max, space.rlim_max});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+CPF_PRIVATE __attribute__((used, noreturn)) void cpf_serve(void) {
+    settle_in();
+    cpf_start_go();
+    char *request;
+    _exit(cpf_receive(STDIN_FILENO, &request, INT64_MAX) ||
+          cpf_send(STDIN_FILENO, cpf_answer(request), INT64_MAX));
+}
+
+__asm__(".pushsection .text\n.globl cpf_entry\n.hidden cpf_entry\ncpf_entry:\n"
+#if defined(__x86_64__)
+        "xor %ebp, %ebp\n and $-16, %rsp\n call cpf_serve\n"
+#elif defined(__aarch64__)
+        "mov x29, #0\n mov x30, #0\n bl cpf_serve\n"
+#endif
+        ".popsection\n");

@@ -1,0 +1,79 @@
+/* Messages over a socket. A pipe won't do: a forked worker that inherits its end would keep it open,
+ * and writing to a dead child would raise SIGPIPE in the caller. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "gate.h"
+
+int64_t cpf_now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int cpf_socket_pair(int fds[2]) {
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, fds))
+        return errno;
+    /* Where the caller has closed its standard streams, ours must not take their place. */
+    int error = 0;
+    for (int i = 0; i < 2; i++) {
+        if (fds[i] > STDERR_FILENO)
+            continue;
+        int moved = fcntl(fds[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        if (moved < 0)
+            error = errno;
+        close(fds[i]);
+        fds[i] = moved;
+    }
+    return error;
+}
+
+static int transfer(int fd, char *bytes, size_t size, short direction, int64_t deadline) {
+    while (size > 0) {
+        ssize_t done = direction == POLLOUT ? send(fd, bytes, size, MSG_NOSIGNAL) : recv(fd, bytes, size, 0);
+        if (done > 0) {
+            bytes += done;
+            size -= (size_t)done;
+            continue;
+        }
+        if (done == 0 || (errno != EAGAIN && errno != EINTR))
+            return done == 0 ? EPIPE : errno;
+        int64_t left = deadline - cpf_now_ms();
+        if (left <= 0)
+            return ETIMEDOUT;
+        poll(&(struct pollfd){.fd = fd, .events = direction}, 1, left > INT_MAX ? INT_MAX : (int)left);
+    }
+    return 0;
+}
+
+int cpf_send(int fd, const char *message, int64_t deadline) {
+    return transfer(fd, (char *)message, CPF_HEADER_SIZE + cpf_body_size(message), POLLOUT, deadline);
+}
+
+int cpf_receive(int fd, char **message, int64_t deadline) {
+    char header[CPF_HEADER_SIZE];
+    int error = transfer(fd, header, sizeof header, POLLIN, deadline);
+    if (error)
+        return error;
+    size_t size = cpf_body_size(header);
+    char *data = size <= CPF_MAX_SIZE ? malloc(sizeof header + size) : NULL;
+    if (!data)
+        return size <= CPF_MAX_SIZE ? ENOMEM : EMSGSIZE;
+    memcpy(data, header, sizeof header);
+    error = transfer(fd, data + sizeof header, size, POLLIN, deadline);
+    if (!error && !cpf_well_formed(data))
+        error = EBADMSG;
+    if (error)
+        free(data);
+    else
+        *message = data;
+    return error;
+}

@@ -1,0 +1,78 @@
+// Package dl loads what package finder plans, for Go programs. It needs cgo.
+//
+//	libraries, err := dl.Preload(finder.Search{CUDA: "12"}, "cublas")
+package dl
+
+import (
+	"cmp"
+	"unsafe"
+
+	"cudapathfinder/finder"
+	"cudapathfinder/finder/internal/native"
+)
+
+// Library is a loaded library. It is never unloaded.
+type Library struct {
+	finder.Found
+	Handle unsafe.Pointer
+}
+
+// Symbol returns the address of one of the library's symbols, or nil.
+func (l Library) Symbol(name string) unsafe.Pointer { return native.Symbol(l.Handle, name) }
+
+// Process describes this process, with the libraries that it has loaded.
+func Process() (*finder.Process, error) {
+	process := finder.CurrentProcess()
+	return process, native.Snapshot(process)
+}
+
+// Preload loads components or files, and makes their symbols global.
+func Preload(search finder.Search, names ...string) ([]Library, error) {
+	libraries, _, err := Load(search, finder.Request{Names: names, Global: true})
+	return libraries, err
+}
+
+// Load plans a request and carries it out. The warnings tell of mismatches that aren't known to fail.
+func Load(search finder.Search, request finder.Request) (libraries []Library, warnings []string, _ error) {
+	request.Load = true
+	var kept []string
+	for range native.MaxPlans {
+		process, err := Process()
+		if err != nil {
+			return nil, nil, err
+		}
+		plan, err := finder.Finder{Search: search, Process: process}.Plan(request)
+		if err != nil {
+			return nil, nil, err
+		}
+		handles, err := carryOut(plan.Steps, &kept)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(handles) == len(plan.Steps) {
+			for _, found := range plan.Found {
+				libraries = append(libraries, Library{found, handles[found.Step]})
+			}
+			return libraries, plan.Warnings, nil
+		}
+	}
+	return nil, nil, &finder.Error{Failure: finder.ErrBroken, Message: "other threads kept changing which libraries are loaded"}
+}
+
+// carryOut returns a handle for each step. It stops short if another thread has overtaken the plan.
+func carryOut(steps []finder.Step, kept *[]string) (handles []unsafe.Pointer, _ error) {
+	for _, step := range steps {
+		handle, outcome, loaderSaid := native.Open(step)
+		switch {
+		case outcome == native.Opened:
+			*kept = append(*kept, cmp.Or(step.Path, step.Name))
+		case step.Optional:
+		case outcome == native.Overtaken:
+			return handles, nil
+		case outcome == native.Refused:
+			return nil, finder.Refused(cmp.Or(step.Path, step.Name), loaderSaid, *kept)
+		}
+		handles = append(handles, handle)
+	}
+	return handles, nil
+}

@@ -1,0 +1,39 @@
+package resolve
+
+import "strings"
+
+// nearest returns the known name that a typed one most likely stands for, or "".
+func nearest(typed string, known []string) (match string) {
+	typed = strings.ToLower(strings.TrimSpace(typed))
+	bare := strings.TrimRight(strings.TrimPrefix(strings.TrimPrefix(typed, "nvidia-"), "lib"), "0123456789._-")
+	bare = strings.TrimSuffix(bare, "-cu")
+	best := max(2, len(bare)/3) + 1
+	for _, name := range known {
+		lower := strings.ToLower(name)
+		if d := min(editDistance(typed, lower), editDistance(bare, lower)); d < best {
+			match, best = name, d
+		}
+	}
+	return match
+}
+
+// editDistance counts insertions, deletions, substitutions and swaps of neighbours.
+func editDistance(a, b string) int {
+	rows := make([][]int, len(a)+1)
+	for i := range rows {
+		rows[i] = make([]int, len(b)+1)
+		for j := range rows[i] {
+			switch {
+			case i == 0 || j == 0:
+				rows[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				rows[i][j] = rows[i-1][j-1]
+			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
+				rows[i][j] = 1 + min(rows[i-2][j-2], rows[i-1][j], rows[i][j-1])
+			default:
+				rows[i][j] = 1 + min(rows[i-1][j-1], rows[i-1][j], rows[i][j-1])
+			}
+		}
+	}
+	return rows[len(a)][len(b)]
+}

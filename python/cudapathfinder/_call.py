@@ -1,0 +1,152 @@
+"""Checks arguments, and carries them to libcudapathfinder and its answer back."""
+
+import os
+import sys
+
+from . import __version__
+from ._results import File
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from ._types import Beside, Major, Path, Prefer, Records, Reply, Roots
+
+LIBRARY = os.path.join(
+    os.path.dirname(__file__), "cudapathfinder.dll" if os.name == "nt" else "libcudapathfinder.so"
+)
+_HEADER_SIZE = 4
+
+
+def name_records(names: "tuple[str, ...]") -> "Records":
+    records: Records = ()
+    for name in names:
+        if not isinstance(name, str):
+            raise TypeError(f"a name must be a str, not {type(name).__name__}")
+        records += ("name", name)
+    return records
+
+
+def scope_record(scope: str) -> "Records":
+    if scope == "global":
+        return ("global", "1")
+    if scope == "local":
+        return ()
+    raise ValueError(f'scope must be "global" or "local", not {scope!r}')
+
+
+def path_records(key: str, paths: "Iterable[Path]") -> "Records":
+    return tuple(item for path in paths for item in (key, _absolute(key, path)))
+
+
+def _absolute(what: str, path: "Path") -> str:
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        raise TypeError(f"a {what} must be a path, not {type(path).__name__}")
+    text = os.path.expanduser(os.fsdecode(path))
+    if not text:
+        raise ValueError(f"a {what} must not be empty")
+    # Not abspath, which resolves ".." wrongly after a link.
+    return text if os.path.isabs(text) and os.name != "nt" else _from_here(text)
+
+
+def _from_here(path: str) -> str:
+    return os.path.abspath(path) if os.name == "nt" else os.path.join(os.getcwd(), path)
+
+
+def search_records(cuda: "Major", prefer: "Prefer", roots: "Roots", beside: "Beside") -> "Records":
+    records: Records = ()
+    if cuda is not None:
+        if isinstance(cuda, bool) or not isinstance(cuda, (int, str)):
+            raise TypeError(f"cuda must be an int or a str, not {type(cuda).__name__}")
+        records += ("cuda", _filled("cuda", str(cuda)))
+    if prefer is not None:
+        if not isinstance(prefer, str):
+            raise TypeError(f"prefer must be a str, not {type(prefer).__name__}")
+        records += ("prefer", _filled("prefer", prefer))
+    if isinstance(roots, (str, bytes, os.PathLike)):
+        records += path_records("root", (roots,))
+    elif roots is not None:
+        if not hasattr(roots, "__iter__"):
+            raise TypeError(f"roots must be a path or paths, not {type(roots).__name__}")
+        records += path_records("root", roots)
+    return records if beside is None else records + _beside_records(beside)
+
+
+def _filled(what: str, text: str) -> str:
+    if not text:
+        raise ValueError(f"{what} must not be empty")
+    return text
+
+
+def _beside_records(beside: "Path") -> "Records":
+    if isinstance(beside, File):
+        return ("beside", beside.path, "beside-cuda", str(beside.cuda or 0))
+    if isinstance(beside, str) and os.path.basename(beside) == beside and beside.strip("."):
+        return ("beside", beside)
+    return ("beside", _absolute("beside", beside))
+
+
+def ask(op: str, records: "Records") -> "Reply":
+    """Make one request, and return the reply's values by key. An error reply is raised."""
+    fields = ["version", "1", "package", __version__, "op", op, *records]
+    fields += ("prefix", sys.prefix, "base-prefix", sys.base_prefix)
+    for entry in sys.path:
+        if isinstance(entry, str) and "\0" not in entry:
+            fields += ("sys-path", entry)
+    text = "\0".join(fields) + "\0"
+    if text.count("\0") != len(fields):
+        raise ValueError("a name or a path must not contain a NUL character")
+    body = os.fsencode(text)
+    values = os.fsdecode(_exchange(len(body).to_bytes(_HEADER_SIZE, "little") + body)).split("\0")
+    reply: Reply = {}
+    for index in range(1, len(values), 2):
+        reply.setdefault(values[index - 1], []).append(values[index])
+    if "error" in reply:
+        from ._errors import CLASSES
+
+        raise CLASSES[reply["error"][0]](reply["message"][0])
+    return reply
+
+
+_gate: "Callable[[bytes], bytes] | None" = None
+
+
+def _exchange(request: bytes) -> bytes:
+    global _gate
+    if _gate is None:
+        _gate = _open_gate()
+    return _gate(request)
+
+
+def _open_gate() -> "Callable[[bytes], bytes]":
+    try:
+        import ctypes
+
+        library = ctypes.CDLL(LIBRARY)
+        call, free = library.cudapathfinder_call, library.cudapathfinder_free
+    except (ImportError, OSError, AttributeError) as error:
+        from ._platform import why_no_library
+
+        raise why_no_library(error) from None
+    call.restype, free.restype, free.argtypes = ctypes.c_void_p, None, [ctypes.c_void_p]
+
+    def gate(request: bytes) -> bytes:
+        reply = call(request)
+        if not reply:
+            raise MemoryError
+        try:
+            size = int.from_bytes(ctypes.string_at(reply, _HEADER_SIZE), "little")
+            return ctypes.string_at(reply + _HEADER_SIZE, size)
+        finally:
+            free(reply)
+
+    return gate
+
+
+def is_supported() -> bool:
+    """Tell whether NVIDIA ships CUDA for this platform. Where it does, a lost library is an error."""
+    if _gate is not None or os.path.exists(LIBRARY):
+        return True
+    from ._platform import has_cuda
+
+    return has_cuda()
