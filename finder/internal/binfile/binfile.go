@@ -8,9 +8,10 @@ import (
 
 // Limits on a file's tables. Each is far above what real libraries have.
 const (
-	MaxNeeded  = 1024
-	MaxSymbols = 2_000_000
-	maxName    = 64 << 10
+	MaxNeeded      = 1024
+	MaxSymbols     = 2_000_000
+	maxName        = 64 << 10
+	maxLibraryName = 4096
 	// maxRead bounds all the reading of one file, and with it the time and memory that it can cost.
 	maxRead = 256 << 20
 )

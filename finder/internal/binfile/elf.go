@@ -107,14 +107,14 @@ func readDynamic(r *reader, s segment) (entries dynamic) {
 func readNames(symbols *elfSymbols, entries dynamic, file *File) {
 	for _, entry := range entries {
 		if entry.tag == dtNeeded {
-			file.Needed = append(file.Needed, symbols.name(entry.value))
+			file.Needed = append(file.Needed, symbols.r.libraryName(symbols.name(entry.value)))
 		}
 	}
 	if len(file.Needed) > MaxNeeded {
-		symbols.r.fail(fmt.Errorf("it needs more than %d libraries", MaxNeeded))
+		symbols.r.fail(fmt.Errorf("it needs more libraries than the limit of %d", MaxNeeded))
 	}
 	if name, ok := entries.get(dtSoname); ok {
-		file.SOName = symbols.name(name)
+		file.SOName = symbols.r.libraryName(symbols.name(name))
 	}
 	path, ok := entries.get(dtRunpath)
 	if !ok {

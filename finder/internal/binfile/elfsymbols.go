@@ -22,16 +22,12 @@ type elfSymbols struct {
 	versym, verdef, verneed uint64
 
 	defined, needed map[uint64]version
-	undefined       []undefinedSymbol
+	definedNames    map[string]bool
+	// undefined has the indexes of the undefined symbols, by the library that their version names.
+	undefined map[string][]uint64
 }
 
 type version struct{ name, library string }
-
-type undefinedSymbol struct {
-	name    uint64
-	version version
-	weak    bool
-}
 
 func newELFSymbols(r *reader, entries dynamic) *elfSymbols {
 	offset := func(tag uint64) uint64 {
@@ -79,12 +75,13 @@ func (s *elfSymbols) readVersions() {
 		return
 	}
 	r := s.r
-	s.defined, s.needed = map[uint64]version{}, map[uint64]version{}
+	s.defined, s.needed, s.definedNames = map[uint64]version{}, map[uint64]version{}, map[string]bool{}
 	s.walk(s.verdef, 16, func(at uint64) {
-		s.defined[r.u16(at+4)] = version{name: s.name(r.u32(at + r.u32(at+12)))}
+		name := s.name(r.u32(at + r.u32(at+12)))
+		s.defined[r.u16(at+4)], s.definedNames[name] = version{name: name}, true
 	})
 	s.walk(s.verneed, 12, func(at uint64) {
-		library := s.name(r.u32(at + 4))
+		library := r.libraryName(s.name(r.u32(at + 4)))
 		s.walk(at+r.u32(at+8), 12, func(at uint64) {
 			s.needed[r.u16(at+6)&^hiddenBit] = version{s.name(r.u32(at + 8)), library}
 		})
@@ -109,41 +106,49 @@ func (s *elfSymbols) undefinedBound() uint64 {
 	return (end - s.table) / symbolSize
 }
 
+func (s *elfSymbols) symbol(index uint64) []byte {
+	return s.r.record(s.table+index*symbolSize, symbolSize)
+}
+
 func (s *elfSymbols) readUndefined() {
 	s.readVersions()
-	s.undefined = []undefinedSymbol{}
+	s.undefined = map[string][]uint64{}
 	count := s.undefinedBound()
 	if count > MaxSymbols {
-		s.r.fail(fmt.Errorf("it has more than %d symbols", MaxSymbols))
+		s.r.fail(fmt.Errorf("it has more symbols than the limit of %d", MaxSymbols))
 	}
 	index := uint64(0)
 	for symbol := range slices.Chunk(s.r.bytes(s.table, count*symbolSize), symbolSize) {
-		if name := uint64(le.Uint32(symbol)); name != 0 && le.Uint16(symbol[6:]) == 0 {
-			s.undefined = append(s.undefined, undefinedSymbol{name, s.needed[s.versionIndex(index)], symbol[4]>>4 == stbWeak})
+		if le.Uint32(symbol) != 0 && le.Uint16(symbol[6:]) == 0 && s.r.err == nil {
+			library := s.needed[s.versionIndex(index)].library
+			s.undefined[library] = append(s.undefined[library], index)
 		}
 		index++
 	}
 }
 
-func (s *elfSymbols) importsFrom(library string) (imports []Import) {
+func (s *elfSymbols) importsFrom(library string) []Import {
 	if s.undefined == nil {
 		s.readUndefined()
 	}
-	for _, symbol := range s.undefined {
-		if symbol.version.library == library && s.r.err == nil {
-			imports = append(imports, Import{s.name(symbol.name), symbol.version.name, symbol.weak})
+	imports := make([]Import, 0, len(s.undefined[library]))
+	for _, index := range s.undefined[library] {
+		symbol, version := s.symbol(index), s.needed[s.versionIndex(index)].name
+		if !s.r.spend(uint64(len(version))) { // Each look-up of the symbol will compare it.
+			return nil
 		}
+		imports = append(imports, Import{s.name(uint64(le.Uint32(symbol))), version, symbol[4]>>4 == stbWeak})
 	}
 	return imports
 }
 
 func (s *elfSymbols) supplies(want Import) bool {
 	s.readVersions()
-	if want.Version != "" && !s.definesVersion(want.Version) {
+	if want.Version != "" && !s.acceptsVersion(want.Version) {
 		return false
 	}
 	matches := func(index uint64) bool {
-		symbol := s.r.record(s.table+index*symbolSize, symbolSize)
+		symbol := s.symbol(index)
 		if le.Uint16(symbol[6:]) == 0 || symbol[4]>>4 == stbLocal || s.name(uint64(le.Uint32(symbol))) != want.Name {
 			return false
 		}
@@ -156,13 +161,10 @@ func (s *elfSymbols) supplies(want Import) bool {
 	return want.Weak || s.hash != 0 && s.searchSysV(want.Name, matches)
 }
 
-func (s *elfSymbols) definesVersion(name string) bool {
-	for _, version := range s.defined {
-		if version.name == name {
-			return true
-		}
-	}
-	return false
+// acceptsVersion follows glibc, which lets a library that defines no versions stand in for any, but
+// ends the process if that library has no version table at all.
+func (s *elfSymbols) acceptsVersion(name string) bool {
+	return s.definedNames[name] || s.verdef == 0 && s.versym != 0
 }
 
 func (s *elfSymbols) searchGNU(name string, matches func(index uint64) bool) bool {

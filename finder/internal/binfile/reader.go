@@ -117,8 +117,17 @@ func (r *reader) text(offset uint64) string {
 		}
 		text = append(text, piece...)
 	}
-	r.damaged("string table")
+	r.fail(fmt.Errorf("one of its names is longer than the limit of %d KB", maxName>>10))
 	return ""
+}
+
+// libraryName fails on a name that is too long to be a path, and so keeps such names cheap to compare.
+func (r *reader) libraryName(name string) string {
+	if len(name) > maxLibraryName {
+		r.fail(fmt.Errorf("it names a library in more than the limit of %d bytes", maxLibraryName))
+		return ""
+	}
+	return name
 }
 
 // offsetOf maps an address to the file. Tables may lie in any segment, in any order.
