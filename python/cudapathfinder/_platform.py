@@ -1,20 +1,27 @@
 """Why there is no library to call. It is imported only then."""
 
 import os
-import platform
 import sys
+import sysconfig
 
 from ._call import LIBRARY
 from ._errors import Error, ResolverError, UnsupportedPlatformError
 
 
 def has_cuda() -> bool:
-    system, machine = str(sys.platform), platform.machine().lower()
+    """Tell whether a build for this Python has a library, by the build's own tests."""
     if sys.maxsize < 2**32:
         return False
-    if system == "win32":
-        return machine == "amd64"
-    return system == "linux" and machine in ("x86_64", "aarch64") and platform.libc_ver()[0] == "glibc"
+    # The interpreter's platform, not the machine's: Windows on Arm runs x86-64 Pythons.
+    platform = sysconfig.get_platform()
+    return platform == "win-amd64" or (platform in ("linux-x86_64", "linux-aarch64") and _has_glibc())
+
+
+def _has_glibc() -> bool:
+    try:
+        return sys.platform == "linux" and bool(os.confstr("CS_GNU_LIBC_VERSION"))
+    except (ValueError, OSError):
+        return False
 
 
 def why_no_library(cause: Exception) -> Error:
@@ -24,6 +31,13 @@ def why_no_library(cause: Exception) -> Error:
             "If the file is missing or damaged, reinstall cudapathfinder."
         )
     return UnsupportedPlatformError(
-        f"NVIDIA ships no CUDA for this platform ({sys.platform}, {platform.machine()}). It needs "
-        "64-bit Linux with glibc, or Windows on x86-64. Pass optional=True to carry on without it."
+        f"NVIDIA ships no CUDA for this platform ({_description()}). It needs a 64-bit Python, on "
+        "Linux with glibc or on Windows x86-64. Pass optional=True to carry on without it."
     )
+
+
+def _description() -> str:
+    platform = sysconfig.get_platform()
+    if sys.maxsize < 2**32:
+        return f"{platform}, 32-bit"
+    return f"{platform}, no glibc" if sys.platform == "linux" and not _has_glibc() else platform

@@ -18,8 +18,8 @@ const (
 // peSymbols reads import and export tables on demand.
 type peSymbols struct {
 	r *reader
-	// exports is the export directory's address, or zero.
-	exports uint64
+	// exports and resources are the addresses of those directories, or zero.
+	exports, resources uint64
 	// lookups maps a DLL's name, in lower case, to the addresses of its import lookup tables.
 	lookups map[string][]uint64
 }
@@ -45,7 +45,7 @@ func parsePE(r *reader, file *File) {
 		}
 		return r.u32(optional + 112 + 8*index)
 	}
-	symbols := &peSymbols{r: r, exports: directory(0), lookups: map[string][]uint64{}}
+	symbols := &peSymbols{r: r, exports: directory(0), resources: directory(2), lookups: map[string][]uint64{}}
 	file.Needed = symbols.readImports(directory(1))
 	file.symbols = symbols
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	catalog "cudapathfinder/tools/checkcatalog/_catalog"
+	"cudapathfinder/finder/internal/catalog"
 )
 
 // check returns the file of a wheel that the entry matches, or how the two disagree.

@@ -1,12 +1,10 @@
-// Checkcatalog compares the catalog with the newest wheels of one CUDA major.
+// Check compares the catalog with the newest wheels of one CUDA major.
 //
-//	go run ./tools/checkcatalog --cuda 13 [--windows] [NAME...]
+//	go run ./finder/internal/catalog/check --cuda 13 [--windows] [NAME...]
 //
 // It prints a line for each entry, and one for each shared library that no entry knows. It exits
 // with 1 if an entry disagrees with its wheel, and with 2 for wrong usage. A full run downloads
 // several gigabytes from pip's configured index, and keeps one wheel on disk at a time.
-//
-// Go lets nothing outside finder/ import the catalog, so _catalog is a link to it.
 package main
 
 import (
@@ -15,7 +13,7 @@ import (
 	"io"
 	"os"
 
-	catalog "cudapathfinder/tools/checkcatalog/_catalog"
+	"cudapathfinder/finder/internal/catalog"
 )
 
 func main() {
@@ -31,14 +29,14 @@ func main() {
 		usage(err)
 	}
 	if wrong := report(os.Stdout, t, entries, listWheel); wrong > 0 {
-		fmt.Fprintf(os.Stderr, "checkcatalog: %d of %d entries disagree\n", wrong, len(entries))
+		fmt.Fprintf(os.Stderr, "check: %d of %d entries disagree\n", wrong, len(entries))
 		os.Exit(1)
 	}
 }
 
 func usage(err error) {
-	fmt.Fprintln(os.Stderr, "checkcatalog:", err)
-	fmt.Fprintln(os.Stderr, "usage: checkcatalog --cuda MAJOR [--windows] [NAME...]")
+	fmt.Fprintln(os.Stderr, "check:", err)
+	fmt.Fprintln(os.Stderr, "usage: check --cuda MAJOR [--windows] [NAME...]")
 	os.Exit(2)
 }
 

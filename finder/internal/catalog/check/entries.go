@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	catalog "cudapathfinder/tools/checkcatalog/_catalog"
+	"cudapathfinder/finder/internal/catalog"
 )
 
 // target is the set of wheels to check against.
