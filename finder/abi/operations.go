@@ -18,6 +18,9 @@ func (c *call) run() error {
 		return c.plan(true)
 	case "explain":
 		return c.explain()
+	case "command":
+		c.command()
+		return nil
 	case "driver":
 		has, err := c.HasDriver()
 		c.reply.Add("ok", flag(has))

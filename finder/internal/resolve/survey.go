@@ -1,10 +1,14 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 
+	"cudapathfinder/finder/internal/layout"
 	"cudapathfinder/finder/internal/model"
 )
+
+// This file serves the code that looks at a whole machine, and not at one request.
 
 // Copies returns every copy of a name in the search order, of any major, the flawed ones included.
 func (s *Session) Copies(kind model.Kind, name string) []*Copy {
@@ -16,9 +20,18 @@ func (s *Session) Copies(kind model.Kind, name string) []*Copy {
 	return s.distinct(slices.Collect(h.all))
 }
 
+// Choose returns the copy of one name that a request would get.
+func (s *Session) Choose(kind model.Kind, name string) (*model.Found, *model.Problem) {
+	plan, _, problem := s.Resolve(model.Request{Kind: kind, Names: []string{name}, Partial: true})
+	if problem != nil {
+		return nil, problem
+	}
+	return &plan.Found[0], nil
+}
+
 // Parts returns the files that a library opens late from its own folder.
 func (s *Session) Parts(c *Copy) (parts []*Copy) {
-	if c.id.Library == nil {
+	if c.id.Library == nil || c.id.Part {
 		return nil
 	}
 	for _, stems := range c.id.Library.Parts {
@@ -27,15 +40,43 @@ func (s *Session) Parts(c *Copy) (parts []*Copy) {
 	return parts
 }
 
+// Lacks returns a problem if a library lacks a symbol that another, which links it, takes from it.
+func (s *Session) Lacks(needer, c *Copy) *model.Problem {
+	return s.lacking(&goal{target: s.fileTarget(c.Name), role: linked, needer: &pick{Copy: needer}}, c)
+}
+
 // Inspect reads any file as a library.
 func (s *Session) Inspect(path string) *Copy { return s.inspect(path) }
 
+// ReinstallFixes returns the change that puts a copy back as its package has it.
+func (s *Session) ReinstallFixes(c *Copy) []model.Fix { return s.reinstallFixes(c) }
+
 // Major returns the major that cuda= or its variable gives, or zero.
-func (s *Session) Major() int { return max(s.major, s.defaultMajor) }
+func (s *Session) Major() int { return cmp.Or(s.major, s.defaultMajor) }
+
+// AskedMajor returns the major that cuda= gives, or zero.
+func (s *Session) AskedMajor() int { return s.major }
 
 // WithMajor returns a session that shares what this one has read, under another cuda=.
 func (s *Session) WithMajor(major int) *Session {
 	other := *s
 	other.major = major
 	return &other
+}
+
+// WithProcess returns a session with the same options for another process.
+func (s *Session) WithProcess(process *model.Process) *Session {
+	other, _ := New(s.Host, process, s.search) // The options passed once already.
+	return other.WithMajor(s.major)
+}
+
+// Rank returns a source's place in the search order. Lower comes first.
+func (s *Session) Rank(source model.Source) (rank int) {
+	for install := range s.Layout.Installs(layout.Want{Kind: model.Library}) {
+		if install.Source == source {
+			break
+		}
+		rank++
+	}
+	return rank
 }

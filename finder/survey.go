@@ -1,0 +1,32 @@
+package finder
+
+import (
+	"cudapathfinder/finder/internal/doctor"
+	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/report"
+	"cudapathfinder/finder/internal/resolve"
+)
+
+// What a look at the whole machine gives. The fields are described in package model.
+type (
+	Component = model.Component
+	// Style renders results as the command line shows them.
+	Style = report.Style
+)
+
+// List describes every component of the catalog, installed or not, with all its copies.
+func (f Finder) List() ([]Component, error) {
+	return inSession(f, func(s *resolve.Session) ([]Component, *model.Problem) { return doctor.List(s), nil })
+}
+
+// ExplainIn is Explain in one of the command line's styles.
+func (f Finder) ExplainIn(style Style, request Request) (text string, ok bool, err error) {
+	text, err = inSession(f, func(s *resolve.Session) (string, *model.Problem) {
+		plan, trace, problem := s.Resolve(request)
+		if ok = problem == nil; !ok && (problem.Failure == ErrInvalid || problem.Failure == ErrUnknownName) {
+			return "", problem
+		}
+		return style.Explanation(plan, problem, trace, s.Layout.Installer()), nil
+	})
+	return text, ok, err
+}

@@ -1,0 +1,26 @@
+"""What the file that `cudapathfinder activate` writes calls, as a package is first imported.
+
+Files that earlier releases wrote call it too, so its name and its arguments are fixed.
+"""
+
+from . import _call
+
+# Python reads a venv's .pth files twice, and so installs the hook twice.
+_done: "set[str]" = set()
+
+
+def preload(version: int, entry: str) -> None:
+    """Load what an entry of the activation file asks for. Trouble never stops the import."""
+    if entry in _done:
+        return
+    _done.add(entry)
+    try:
+        messages = _call.ask("activated", ("format", str(version), "entry", entry)).get("warning", [])
+    except (OSError, ValueError) as error:
+        messages = [f"cudapathfinder could not preload for an activated package: {error}"]
+    for message in messages:
+        import warnings
+
+        from ._errors import MismatchWarning
+
+        warnings.warn(message, MismatchWarning, stacklevel=1)
