@@ -39,6 +39,15 @@ static char *resolve(struct cpf_message *message) {
     return reply;
 }
 
+/* A SONAME with a slash in it would leave a relative path, which the working directory could supply. */
+static bool is_empty_or_absolute(const char *path) {
+#ifdef _WIN32
+    return !path[0] || path[0] == '\\' || path[1] == ':';
+#else
+    return !path[0] || path[0] == '/';
+#endif
+}
+
 /* Carries out a "load" record: three flags, the SONAME, a slash and the path. It notes what it opened,
  * or what was refused, in the history, from which Go can word an error. */
 static enum cpf_outcome take_step(const char *value, void **handle, struct cpf_message *history) {
@@ -47,7 +56,7 @@ static enum cpf_outcome take_step(const char *value, void **handle, struct cpf_m
     const char *slash = strchr(value, '/');
     enum cpf_outcome outcome = CPF_REFUSED;
     const char *file = value;
-    if (slash && slash - value > FLAGS && (size_t)(slash - value) < sizeof name) {
+    if (slash && slash - value > FLAGS && (size_t)(slash - value) < sizeof name && is_empty_or_absolute(slash + 1)) {
         snprintf(name, sizeof name, "%.*s", (int)(slash - value - FLAGS), value + FLAGS);
         struct cpf_step step = {name, slash + 1, value[LOADED] == '1', value[GLOBAL] == '1'};
         file = step.path[0] ? step.path : name;

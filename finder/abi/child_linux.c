@@ -12,13 +12,14 @@
 #include "gate.h"
 
 enum { OURS, THEIRS };
-enum { STATUS_UNKNOWN = -1, DEFAULT_SECONDS = 60 };
+enum { STATUS_UNKNOWN = -1 };
 
 struct child {
     pid_t pid;
     /* One socket pair for the messages, and one for whatever the child prints. */
     int talk[2], log[2];
     int status;
+    /* What it printed. That starts with an empty line if it got as far as our code. */
     char said[400];
 };
 
@@ -90,8 +91,8 @@ static void finish(struct child *child, int error) {
             reap(child, 0);
         else
             kill_and_reap(child);
-        if (error && recv(child->log[OURS], child->said, sizeof child->said - 1, 0) > 0)
-            child->said[strcspn(child->said, "\n")] = 0;
+        if (error)
+            recv(child->log[OURS], child->said, sizeof child->said - 1, 0);
     }
     close_end(&child->talk[OURS]);
     close_end(&child->log[OURS]);
@@ -105,32 +106,32 @@ static bool is_shortage(int error) {
 static bool exec_was_denied(const struct child *child, int error) {
     if (child->pid == 0)
         return !is_shortage(error);
-    if (child->said[0] || (error != EPIPE && error != ECONNRESET))
+    if (child->said[0] == '\n' || (error != EPIPE && error != ECONNRESET))
         return false;
+    if (child->said[0]) /* The loader ran, but may not reach our file, as after a change of user. */
+        return strstr(child->said, "Permission denied") || strstr(child->said, "No such file");
     int status = child->status;
     return status == STATUS_UNKNOWN || (WIFEXITED(status) && WEXITSTATUS(status) == 127) ||
            (WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS);
 }
 
-static long seconds_allowed(void) {
-    const char *text = secure_getenv("CUDAPATHFINDER_TIMEOUT");
-    long seconds = text ? strtol(text, NULL, 10) : 0;
-    return seconds > 0 && seconds < 1000000 ? seconds : DEFAULT_SECONDS;
-}
-
-static char *explain(const struct child *child, int error) {
+static char *explain(const struct child *child, int error, long seconds) {
+    static const char needs[] = "It needs 8 threads, 1.3 GB of address space and 64 MB of memory: "
+                                "check ulimit -u, -v and -d, and the container's limits.";
     if (error == ETIMEDOUT)
-        return cpf_failure("the search did not finish in %ld seconds. A file system may be hanging; "
-                           "CUDAPATHFINDER_TIMEOUT sets the limit.", seconds_allowed());
+        return cpf_failure("the search did not finish in %ld s. A file system may be hanging; "
+                           "CUDAPATHFINDER_TIMEOUT sets the limit.", seconds);
     if (child->pid == 0)
         return cpf_failure("the search could not start its process: %s.%s", strerror(error),
                            is_shortage(error) ? " Check ulimit -u, -n and -v." : "");
-    if (child->said[0])
-        return cpf_failure("the search's process failed: %s\nIt needs a few threads and about 1 GB of "
-                           "address space: check ulimit -u and -v.", child->said);
+    const char *said = child->said + strspn(child->said, "\n");
+    if (said[0])
+        return cpf_failure("the search's process failed: %.*s\n%s", (int)strcspn(said, "\n"), said, needs);
+    if (error != EPIPE && error != ECONNRESET)
+        return cpf_failure("the search's answer can't be read: %s.", strerror(error));
     if (child->status != STATUS_UNKNOWN && WIFSIGNALED(child->status))
-        return cpf_failure("the search's process was ended by signal %d.", WTERMSIG(child->status));
-    return cpf_failure("the search's process gave no answer: %s.", strerror(error));
+        return cpf_failure("the search's process was ended by signal %d.\n%s", WTERMSIG(child->status), needs);
+    return cpf_failure("the search's process ended without an answer.");
 }
 
 static char *replaced(bool *impossible) {
@@ -138,7 +139,7 @@ static char *replaced(bool *impossible) {
     return cpf_failure("libcudapathfinder.so was removed or replaced after it was loaded, so it can't be run as a child");
 }
 
-char *cpf_ask_child(const char *request, bool *impossible) {
+char *cpf_ask_child(const char *request, long seconds, bool *impossible) {
     if (!cpf_go_is_deferred() || !cpf_self.loader || !cpf_self.library_path) {
         *impossible = true;
         return cpf_failure("this build of libcudapathfinder.so has only the inline engine");
@@ -146,7 +147,7 @@ char *cpf_ask_child(const char *request, bool *impossible) {
     if (!cpf_self_unchanged())
         return replaced(impossible);
     struct child child = {.talk = {-1, -1}, .log = {-1, -1}, .status = STATUS_UNKNOWN};
-    int64_t deadline = cpf_now_ms() + 1000 * seconds_allowed();
+    int64_t deadline = cpf_now_ms() + 1000 * seconds;
     char *reply = NULL;
     int error = start(&child);
     if (!error)
@@ -159,5 +160,5 @@ char *cpf_ask_child(const char *request, bool *impossible) {
         return replaced(impossible);
     }
     *impossible = error && exec_was_denied(&child, error);
-    return error ? explain(&child, error) : reply;
+    return error ? explain(&child, error, seconds) : reply;
 }

@@ -17,15 +17,31 @@ void cpf_describe_caller(struct cpf_message *message) {
         cpf_add(message, "self", cpf_self.path);
 }
 
+enum { SETTING_SIZE = 40, DEFAULT_SECONDS = 60, MAX_SECONDS = 1000000 };
+
+/* Copies a variable, or "", without the spaces and quotes that .env files leave on it. */
+static void read_setting(const char *name, char value[SETTING_SIZE]) {
+    static const char untidy[] = " \t\r\n\"'";
+    const char *text = secure_getenv(name);
+    snprintf(value, SETTING_SIZE, "%s", text ? text + strspn(text, untidy) : "");
+    for (size_t end = strlen(value); end > 0 && strchr(untidy, value[end - 1]); end--)
+        value[end - 1] = 0;
+}
+
 char *cpf_resolve(char *request) {
-    const char *engine = secure_getenv("CUDAPATHFINDER_ENGINE");
-    bool forced = engine && engine[0];
-    if (forced && strcasecmp(engine, "inline") == 0)
+    char engine[SETTING_SIZE], timeout[SETTING_SIZE], *rest = "";
+    read_setting("CUDAPATHFINDER_ENGINE", engine);
+    read_setting("CUDAPATHFINDER_TIMEOUT", timeout);
+    long seconds = timeout[0] ? strtol(timeout, &rest, 10) : DEFAULT_SECONDS;
+    if (rest[0] || seconds < 1 || seconds > MAX_SECONDS)
+        return cpf_failure("CUDAPATHFINDER_TIMEOUT is \"%s\", but must be a whole number of seconds, from 1 to %d",
+                           timeout, MAX_SECONDS);
+    if (strcasecmp(engine, "inline") == 0)
         return cpf_ask_inline(request);
+    bool forced = engine[0], impossible = false;
     if (forced && strcasecmp(engine, "child") != 0)
-        return cpf_failure("CUDAPATHFINDER_ENGINE is \"%.40s\", but must be \"child\" or \"inline\"", engine);
-    bool impossible = false;
-    char *reply = cpf_ask_child(request, &impossible);
+        return cpf_failure("CUDAPATHFINDER_ENGINE is \"%s\", but must be \"child\" or \"inline\"", engine);
+    char *reply = cpf_ask_child(request, seconds, &impossible);
     if (forced || !impossible)
         return reply;
     free(reply);

@@ -53,7 +53,7 @@ CPF_PRIVATE int cpf_receive(int fd, char **message, int64_t deadline);
 /* ---- child_linux.c and inline_linux.c ---- */
 
 /* Sets *impossible where no child can be had, for another reason than a lack of resources. */
-CPF_PRIVATE char *cpf_ask_child(const char *request, bool *impossible);
+CPF_PRIVATE char *cpf_ask_child(const char *request, long seconds, bool *impossible);
 CPF_PRIVATE char *cpf_ask_inline(char *request);
 #endif
 

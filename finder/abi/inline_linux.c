@@ -11,12 +11,14 @@
 #include "gate.h"
 
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-/* The process in which Go was started. Its threads don't survive into a fork. */
-static pid_t owner;
-static bool running;
+/* The process in which Go was started, or zero. Its threads don't survive into a fork. */
+static _Atomic pid_t owner;
 
-__attribute__((constructor)) static void note_plain_build(void) {
-    if ((running = !cpf_go_is_deferred()))
+static void unlock_in_child(void) { starting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER; }
+
+__attribute__((constructor)) static void prepare(void) {
+    pthread_atfork(NULL, NULL, unlock_in_child);
+    if (!cpf_go_is_deferred())
         owner = getpid();
 }
 
@@ -26,30 +28,45 @@ static void *wait_for(void *mutex) {
     return NULL;
 }
 
-/* Go ends the process where it can't get what it needs, so try each thing first. Returns what is short. */
-static const char *shortage(void) {
-    enum { THREADS = 8, DESCRIPTORS = 4 };
-    const size_t address_space = (size_t)2 << 30;
-    void *space = mmap(NULL, address_space, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (space == MAP_FAILED)
-        return "address space (ulimit -v)";
-    munmap(space, address_space);
-
+static bool has_threads(void) {
+    enum { WANTED = 8 };
     pthread_mutex_t hold = PTHREAD_MUTEX_INITIALIZER;
-    pthread_t threads[THREADS];
-    int made = 0, opened = 0, fds[DESCRIPTORS];
+    pthread_t threads[WANTED];
+    int made = 0;
     pthread_mutex_lock(&hold);
-    while (made < THREADS && pthread_create(&threads[made], NULL, wait_for, &hold) == 0)
+    while (made < WANTED && pthread_create(&threads[made], NULL, wait_for, &hold) == 0)
         made++;
     pthread_mutex_unlock(&hold);
     for (int i = 0; i < made; i++)
         pthread_join(threads[i], NULL);
+    return made == WANTED;
+}
 
-    while (opened < DESCRIPTORS && (fds[opened] = eventfd(0, EFD_CLOEXEC)) >= 0)
+static bool has_descriptors(void) {
+    enum { WANTED = 4 };
+    int opened = 0, fds[WANTED];
+    while (opened < WANTED && (fds[opened] = eventfd(0, EFD_CLOEXEC)) >= 0)
         opened++;
     for (int i = 0; i < opened; i++)
         close(fds[i]);
-    return made < THREADS ? "threads (ulimit -u)" : opened < DESCRIPTORS ? "descriptors (ulimit -n)" : NULL;
+    return opened == WANTED;
+}
+
+/* Go ends the process where it can't get what it needs, so try it all first. Returns what is short. */
+static const char *shortage(void) {
+    const size_t reserved = (size_t)2 << 30, writable = 128 << 20;
+    void *space = mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (space == MAP_FAILED)
+        return "2 GB of address space (ulimit -v)";
+    const char *short_of = NULL;
+    if (mprotect(space, writable, PROT_READ | PROT_WRITE) != 0)
+        short_of = "128 MB of memory (ulimit -d)";
+    else if (!has_threads())
+        short_of = "8 threads and their stacks (ulimit -u, -s, -v and -d)";
+    else if (!has_descriptors())
+        short_of = "4 descriptors (ulimit -n)";
+    munmap(space, reserved);
+    return short_of;
 }
 
 static void start_and_tidy_up(void) {
@@ -69,27 +86,27 @@ static void start_and_tidy_up(void) {
 static const char *ensure_running(void) {
     const char *short_of = NULL;
     pthread_mutex_lock(&starting);
-    if (!running && !(short_of = shortage())) {
+    if (!owner && !(short_of = shortage())) {
+        owner = getpid();
         start_and_tidy_up();
-        running = true;
     }
     pthread_mutex_unlock(&starting);
     return short_of;
 }
 
 char *cpf_ask_inline(char *request) {
-    /* This comes before any lock, which a forked process may have inherited while held. */
-    pid_t expected = 0, self = getpid();
-    if (!__atomic_compare_exchange_n(&owner, &expected, self, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST) &&
-        expected != self)
+    if (owner && owner != getpid())
         return cpf_failure("the inline engine was started before this process was forked, and can't run here. "
                            "Load CUDA before forking, or start workers with \"spawn\".");
     /* Go's threads inherit this mask, and so never take a signal that the caller is waiting for. */
     sigset_t all, before;
     sigfillset(&all);
+    sigdelset(&all, SIGSEGV); /* While these are blocked, Go can't turn a fault into an error. */
+    sigdelset(&all, SIGBUS);
+    sigdelset(&all, SIGFPE);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const char *short_of = ensure_running();
-    char *reply = short_of ? cpf_failure("the search can't be started: too little is left of %s.", short_of)
+    char *reply = short_of ? cpf_failure("the search can't be started: it needs %s.", short_of)
                            : cpf_answer(request);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return reply;

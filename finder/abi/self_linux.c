@@ -27,8 +27,7 @@ static void add_folder_of(const char *name, char *list, size_t size) {
         return;
     strrchr(path, '/')[1] = 0;
     size_t used = strlen(list);
-    if (!strstr(list, path))
-        snprintf(list + used, size - used, "%s%s", used ? ":" : "", path);
+    snprintf(list + used, size - used, "%s%s", used ? ":" : "", path);
     free(path);
 }
 

@@ -1,22 +1,41 @@
 /* The child's side. The loader runs this library as a program, and enters it at cpf_entry. */
 #define _GNU_SOURCE
+#include <malloc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "gate.h"
 
+/* Weak, because glibc 2.17 lacks it. */
+__attribute__((weak)) extern int pthread_setattr_default_np(const pthread_attr_t *attributes);
+
+/* Go reserves far more address space than it uses. On top of that, glibc would give each thread a heap
+ * of 64 MB, and a stack as large as "ulimit -s", which clusters set to gigabytes. */
+static void make_room(void) {
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != space.rlim_max)
+        setrlimit(RLIMIT_AS, &(struct rlimit){space.rlim_max, space.rlim_max});
+    mallopt(M_ARENA_MAX, 1);
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    if (pthread_setattr_default_np && pthread_attr_setstacksize(&small, 512 << 10) == 0)
+        pthread_setattr_default_np(&small);
+    pthread_attr_destroy(&small);
+}
+
 static void settle_in(void) {
     enum { CLOSE_RANGE = 436 }; /* Newer than the oldest glibc that we support. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     syscall(CLOSE_RANGE, STDERR_FILENO + 1, ~0U, 0);
-    /* Go reserves far more address space than it uses. */
-    struct rlimit space;
-    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != space.rlim_max)
-        setrlimit(RLIMIT_AS, &(struct rlimit){space.rlim_max, space.rlim_max});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    make_room();
+    /* An empty line tells the caller that exec worked, however this process then ends. */
+    send(STDERR_FILENO, "\n", 1, MSG_NOSIGNAL);
 }
 
 CPF_PRIVATE __attribute__((used, noreturn)) void cpf_serve(void) {

@@ -1,0 +1,534 @@
+"""The gate is a good guest, and withstands whatever state its host is in."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support import fake, real
+from tests.support.process import ENGINES, run
+
+both_engines = pytest.mark.parametrize("engine", ENGINES)
+
+HELPERS = r"""
+import json, resource, signal, threading, time
+libc = ctypes.CDLL(None, use_errno=True)
+
+def find():
+    return cpf.find_library("cublas").path
+
+def status(*fields, of="self"):
+    with open(f"/proc/{of}/status") as lines:
+        return {name: value.strip() for name, _, value in (line.partition(":") for line in lines)
+                if name in fields}
+
+def threads():
+    return int(status("Threads")["Threads"])
+
+def descriptors():
+    return sorted(os.listdir("/proc/self/fd"))
+
+def handler_of(number):
+    action = (ctypes.c_size_t * 32)()
+    libc.sigaction(number, None, action)
+    return action[0]
+
+def has_children():
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        return False
+    return True
+
+def in_fork(work):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)
+        pid = os.fork()
+    if pid == 0:
+        signal.alarm(60)
+        try:
+            os._exit(0 if work() else 1)
+        finally:
+            os._exit(2)
+    return pid
+
+def passed(pid):
+    return os.waitpid(pid, 0)[1] == 0
+
+def limit(name, value):
+    resource.setrlimit(getattr(resource, "RLIMIT_" + name), (value, value))
+
+def deny_exec(action):
+    # A seccomp filter: load the call's number, and answer execve with the action.
+    import struct
+    rules = [(0x20, 0, 0, 0), (0x15, 0, 1, 59), (6, 0, 0, action), (6, 0, 0, 0x7FFF0000)]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *rule) for rule in rules))
+    assert libc.prctl(38, 1, 0, 0, 0) == 0
+    assert libc.prctl(22, 2, struct.pack("HP", len(rules), ctypes.addressof(code)), 0, 0) == 0
+
+def replace(path, data, mode=0o755):
+    os.unlink(path)
+    with open(path, "wb") as file:
+        file.write(data)
+    os.chmod(path, mode)
+
+if True:
+"""
+
+
+@pytest.fixture(scope="module")
+def cublas(tmp_path_factory):
+    return fake.cublas(tmp_path_factory.mktemp("site") / "nvidia" / "cublas" / "lib")[0]
+
+
+@pytest.fixture
+def ask(cublas):
+    """Run indented code, with the helpers above, where `find()` should give `want`."""
+
+    def ask(code, engine="", env=None, path=(), **options):
+        env = {"CUDAPATHFINDER_ENGINE": engine, **(env or {})}
+        return run(HELPERS + code, path=[*path, cublas.parents[3]], env=env, want=cublas, **options)
+
+    return ask
+
+
+@pytest.fixture
+def own_library(tmp_path):
+    """A copy of the library that a test may change, in a package of its own."""
+    shutil.copytree(real.package_site(), tmp_path / "own")
+    return tmp_path / "own" / "cudapathfinder" / "libcudapathfinder.so"
+
+
+@pytest.fixture
+def own_loader(tmp_path):
+    """A copy of the loader. A host started with it can swap it, to choose what its child does."""
+    return Path(shutil.copy("/lib64/ld-linux-x86-64.so.2", tmp_path))
+
+
+@pytest.mark.matrix
+def test_the_caller_is_left_as_it_was(ask):
+    before, after = ask("""
+        resource.setrlimit(resource.RLIMIT_NOFILE, (200, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+
+        def state():
+            entries = ctypes.POINTER(ctypes.c_char_p).in_dll(libc, "environ")
+            alternate_stack = (ctypes.c_size_t * 3)()
+            libc.sigaltstack(None, alternate_stack)
+            return [
+                status("Threads", "SigBlk", "SigIgn", "SigCgt", "SigPnd", "Umask"),
+                [handler_of(number) for number in range(1, 32)], list(alternate_stack),
+                open("/proc/self/limits").read(), descriptors(), os.getcwd(), has_children(),
+                repr(entries[: len(os.environ) + 1]),
+            ]
+
+        before = state()
+        assert cpf.preload("cublas")[0].path == want
+        assert failure(cpf.preload, "libabsent.so.1")[0] == "NotFoundError"
+        result = before, state()
+    """)
+    assert after == before
+    assert after[0]["Threads"] == "1"
+
+
+def test_the_inline_engine_undoes_what_it_can(ask):
+    before, after = ask(
+        """
+        resource.setrlimit(resource.RLIMIT_NOFILE, (200, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+        signals = [n for n in range(1, 32) if n not in (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE)]
+
+        def state():
+            limits = open("/proc/self/limits").read()
+            return status("SigBlk", "SigIgn"), list(map(handler_of, signals)), limits, descriptors()
+
+        before = state()
+        assert find() == find() == want and threads() > 1
+        result = before, state()
+        """,
+        "inline",
+    )
+    assert after == before
+
+
+@both_engines
+def test_nothing_grows_over_many_calls(ask, engine):
+    # Go's heap levels off only after its first collections.
+    warm_up, calls = {"child": (20, 300), "inline": (1500, 1500)}[engine]
+    before, after = ask(
+        """
+        class Heap(ctypes.Structure):
+            _fields_ = [(str(i), ctypes.c_int) for i in range(7)] + [("used", ctypes.c_int * 3)]
+        libc.mallinfo.restype = Heap
+
+        def state_after(calls):
+            for _ in range(calls // 2):
+                cpf.load_library("cublas", cuda=12, roots="/nowhere", scope="global")
+                cpf._loads.clear()
+                failure(cpf.find_library, "libabsent.so.1")
+            resident = int(status("VmRSS")["VmRSS"].split()[0]) << 10
+            return libc.mallinfo().used[0], resident, threads(), len(descriptors()), has_children()
+
+        result = state_after(warm_up), state_after(calls)
+        """,
+        engine,
+        warm_up=warm_up,
+        calls=calls,
+    )
+    heap, resident, threads, descriptors, _ = (b - a for a, b in zip(before, after))
+    assert heap < 16 * calls  # The least that malloc gives out is 32 bytes.
+    assert resident < (256 << 10 if engine == "child" else 16 << 20)
+    assert threads <= (0 if engine == "child" else 2)
+    assert descriptors == 0 and not after[4]
+
+
+@both_engines
+def test_sixteen_threads_never_load_two_copies(ask, engine, tmp_path):
+    roots = [fake.cublas(tmp_path / str(n))[0].parent for n in range(4)]
+    paths, files = ask(
+        """
+        together, paths = threading.Barrier(16), []
+
+        def load(n):
+            together.wait()
+            paths.append(cpf.load_library("cublas", roots=roots[n % len(roots)]).path)
+
+        workers = [threading.Thread(target=load, args=(n,)) for n in range(16)]
+        [worker.start() for worker in workers], [worker.join() for worker in workers]
+        result = paths, mapped("libcublas")
+        """,
+        engine,
+        roots=roots,
+    )
+    assert paths == paths[:1] * 16
+    assert files == [paths[0], paths[0].replace("libcublas", "libcublasLt")]
+
+
+def test_a_fork_in_mid_call_can_call_too(ask):
+    assert ask("""
+        answers, stop = [], threading.Event()
+
+        def keep_asking():
+            while not stop.is_set():
+                answers.append(find())
+
+        workers = [threading.Thread(target=keep_asking) for _ in range(3)]
+        [worker.start() for worker in workers]
+        forks = [passed(in_fork(lambda: cpf.preload("cublas")[0].path == want)) for _ in range(40)]
+        stop.set(), [worker.join() for worker in workers]
+        result = all(forks) and set(answers) == {want}
+    """)
+
+
+def test_forks_that_hold_our_sockets_stall_no_call(ask):
+    assert ask(
+        """
+        answers = []
+        worker = threading.Thread(target=lambda: answers.extend(find() for _ in range(20)))
+        worker.start()
+        forks = []
+        while worker.is_alive() and len(forks) < 60:
+            forks.append(in_fork(lambda: time.sleep(50)))
+        worker.join()
+        [os.kill(pid, signal.SIGKILL) for pid in forks]
+        result = answers == [want] * 20
+        """,
+        env={"CUDAPATHFINDER_TIMEOUT": 20},
+    )
+
+
+def test_a_fork_of_an_inline_host_gets_an_error_or_a_child(ask):
+    assert ask(
+        """
+        def in_the_fork():
+            kind, message = failure(find)
+            del os.environ["CUDAPATHFINDER_ENGINE"]
+            return kind == "ResolverError" and "forked" in message and find() == want
+
+        result = passed(in_fork(lambda: find() == want)) and find() and passed(in_fork(in_the_fork))
+        """,
+        "inline",
+    )
+
+
+def test_an_inline_start_that_was_refused_leaves_forks_free_to_try(ask):
+    assert ask(
+        """
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, -1))
+        assert failure(find)[0] == "ResolverError"
+        resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+        result = passed(in_fork(lambda: find() == want))
+        """,
+        "inline",
+    )
+
+
+def test_a_call_runs_no_fork_handlers(ask):
+    assert ask("""
+        ran = []
+        handler = ctypes.CFUNCTYPE(None)(lambda: ran.append(True))
+        getattr(libc, "__register_atfork")(handler, None, None, None)
+        result = find() == want and not ran and passed(in_fork(lambda: True)) and ran
+    """)
+
+
+@pytest.mark.parametrize("handler", ["signal.SIG_IGN", "lambda *_: has_children()"])
+def test_the_host_may_ignore_or_reap_children(ask, handler):
+    assert ask(f"""
+        signal.signal(signal.SIGCHLD, {handler})
+        result = all(find() == want for _ in range(10)) and threads() == 1
+    """)
+
+
+@both_engines
+def test_a_fast_timer_interrupts_nothing(ask, engine):
+    assert ask(
+        """
+        ticks = []
+        signal.signal(signal.SIGALRM, lambda *_: ticks.append(True))
+        signal.setitimer(signal.ITIMER_REAL, 1e-4, 1e-4)
+        result = all(find() == want for _ in range(20)) and bool(ticks)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        """,
+        engine,
+    )
+
+
+def test_ctrl_c_to_the_process_group_spares_the_child(ask):
+    assert ask("""
+        os.setpgid(0, 0)
+        signal.signal(signal.SIGINT, lambda *_: None)
+        answers = []
+        worker = threading.Thread(target=lambda: answers.extend(find() for _ in range(20)))
+        worker.start()
+        while worker.is_alive():
+            os.killpg(0, signal.SIGINT)
+            time.sleep(0.0005)
+        result = answers == [want] * 20
+    """)
+
+
+@both_engines
+def test_a_signal_that_the_host_waits_for_reaches_it(ask, engine):
+    assert ask(
+        """
+        find()
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        os.kill(os.getpid(), signal.SIGTERM)
+        result = find() == want and signal.sigwait([signal.SIGTERM]) == signal.SIGTERM
+        """,
+        engine,
+    )
+
+
+@both_engines
+def test_settings_meant_for_other_go_programs_do_no_harm(ask, engine):
+    env = {"GOMEMLIMIT": "4G", "GODEBUG": "cgocheck=2,inittrace=1,gctrace=1", "GOGC": "x"}
+    assert ask(" result = find() == want", engine, env)
+
+
+def test_the_child_is_spared_the_hosts_loader_variables(ask, tmp_path):
+    source = "void _exit(int); __attribute__((constructor)) void die(void) { _exit(3); }"
+    hostile = fake.library(tmp_path / "libc.so.6", source=source)
+    assert ask(
+        """
+        os.environ.update(LD_PRELOAD=hostile, LD_LIBRARY_PATH=os.path.dirname(hostile), LD_DEBUG="all")
+        result = find() == want
+        """,
+        "child",
+        hostile=hostile,
+    )
+
+
+@both_engines
+def test_closed_standard_streams_stay_closed(ask, engine):
+    assert ask(
+        """
+        saved = [os.dup(fd) for fd in range(3)]
+        os.closerange(0, 3)
+        os.environ["CUDAPATHFINDER_DEBUG"] = "1"
+        try:
+            result = find() == want and not any(os.path.exists(f"/proc/self/fd/{fd}") for fd in range(3))
+        finally:
+            [os.dup2(copy, fd) for fd, copy in enumerate(saved)]
+        """,
+        engine,
+    )
+
+
+@both_engines
+def test_a_request_larger_than_a_sockets_buffer(ask, engine):
+    assert ask(
+        """
+        os.environ.update({f"BULK{n}": "x" * 100_000 for n in range(40)})
+        result = find() == want
+        """,
+        engine,
+    )
+
+
+def test_the_child_runs_on_the_hosts_own_libc(ask, own_loader, tmp_path):
+    libc = Path(shutil.copy("/lib/x86_64-linux-gnu/libc.so.6", tmp_path))
+    log = tmp_path / "log"
+    trace = ["strace", "-f", "-o", log, "-s", "4096", "-e", "trace=execve,openat"]
+    assert ask(
+        " result = find() == want",
+        "child",
+        wrapper=[*trace, own_loader, "--library-path", tmp_path],
+    )
+    _, _, child = log.read_text().partition('libcudapathfinder.so"]')
+    assert f'"{libc}"' in child and "x86_64-linux-gnu/libc.so.6" not in child
+
+
+def test_a_library_loaded_by_a_relative_path_survives_chdir(ask, own_library):
+    assert ask(
+        """
+        library = ctypes.CDLL("./libcudapathfinder.so")
+        os.chdir("/")
+        result = call(library, "find_library", "cublas", bytes(8)) == want and threads() == 1
+        """,
+        cwd=own_library.parent,
+    )
+
+
+NO_CHILD = {
+    "deleted": ("os.unlink(library)", "removed or replaced"),
+    "replaced": ("replace(library, b'another build')", "removed or replaced"),
+    "loader not executable": ("os.chmod(loader, 0o644)", "Permission denied"),
+    "exec refused": ("deny_exec(0x50000 | 1)", "Operation not permitted"),
+    "exec fails late": ("replace(loader, b'#!/bin/sh\\nexit 127')", "without an answer"),
+    "library out of reach": (
+        "replace(loader, b'#!/bin/sh\\nexec /lib64/ld-linux-x86-64.so.2 /nowhere')",
+        "No such file",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", NO_CHILD)
+def test_where_no_child_can_be_had_go_runs_inline(ask, own_library, own_loader, case):
+    change, reason = NO_CHILD[case]
+    kind, message = ask(
+        f"""
+        assert find() == want and threads() == 1
+        {change}
+        result = failure(find)
+        del os.environ["CUDAPATHFINDER_ENGINE"]
+        assert cpf.preload("cublas")[0].path == want and threads() > 1 and not has_children()
+        """,
+        "child",
+        path=[own_library.parents[1]],
+        wrapper=[own_loader],
+        library=own_library,
+        loader=own_loader,
+    )
+    assert kind == "ResolverError" and reason in message
+
+
+BAD_CHILD = {
+    "killed": ("kill -KILL $$", "ended by signal 9"),
+    "panics": ("printf '\\npanic: oh\\nstack' >&2; exit 2", "failed: panic: oh\n"),
+    "hangs": ("exec sleep 600", "did not finish in 1 s.*CUDAPATHFINDER_TIMEOUT"),
+    "babbles": ("printf 'not a message' >&0; exec sleep 600", "answer can't be read"),
+    "stops short": ("printf '\\10\\0\\0\\0abc' >&0", "without an answer"),
+}
+
+
+@pytest.mark.parametrize("case", BAD_CHILD)
+def test_a_child_that_goes_wrong_is_an_error(ask, own_loader, case):
+    script, reason = BAD_CHILD[case]
+    assert ask(
+        """
+        import re
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        assert find() == want
+        before = descriptors()
+        replace(loader, b"#!/bin/sh\\n" + script.encode())
+        os.environ["BULK"] = "x" * bulk
+        os.environ["CUDAPATHFINDER_TIMEOUT"] = "1" if "TIMEOUT" in reason else ""
+        kind, message = failure(find)
+        assert kind == "ResolverError" and re.search(reason, message), message
+        result = threads() == 1 and not has_children() and descriptors() == before
+        """,
+        wrapper=[own_loader],
+        loader=own_loader,
+        script=script,
+        reason=reason,
+        bulk=1 << 20 if case == "killed" else 0,  # The host is still writing when it dies.
+    )
+
+
+def test_a_child_killed_unseen_is_not_taken_for_a_denied_exec(ask, own_loader):
+    # The real child, whose socket is cut after it has started. Its status is lost, as SIGCHLD is ignored.
+    script = '#!/bin/sh\nexec /lib64/ld-linux-x86-64.so.2 "$@" </dev/null'
+    assert ask(
+        """
+        find()
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        replace(loader, script.encode())
+        result = failure(find)[0] == "ResolverError" and threads() == 1
+        """,
+        wrapper=[own_loader],
+        loader=own_loader,
+        script=script,
+    )
+
+
+SHORTAGES = {
+    "-v": "limit('AS', 400 << 20)",
+    "-d": "limit('DATA', 24 << 20)",
+    "-n": "limit('NOFILE', 5)",
+    "-u": "os.getuid() or os.setuid(54321); limit('NPROC', 1)",  # Root has no such limit.
+}
+
+
+@pytest.mark.parametrize("engine", ["", "inline"])
+@pytest.mark.parametrize("option", SHORTAGES)
+def test_a_shortage_is_an_error_and_never_starts_go_inline(ask, engine, option):
+    kind, message = ask(
+        f"""
+        import cudapathfinder._errors
+        ctypes.CDLL(cpf._call.LIBRARY)
+        {SHORTAGES[option]}
+        result = failure(find)
+        assert not handler_of(signal.SIGSEGV) and not has_children()
+        """,
+        engine,
+        path=[real.package_site()],
+    )
+    assert kind == "ResolverError" and "ulimit" in message and option in message
+
+
+def test_what_the_error_says_a_search_needs_is_enough(ask):
+    assert ask("""
+        import re
+
+        def report_the_error():
+            limit("AS", 400 << 20)
+            os.write(writer, failure(find)[1].encode())
+
+        reader, writer = os.pipe()
+        passed(in_fork(report_the_error))
+        needs = re.search(r"([\\d.]+) GB of address space and (\\d+) MB", os.read(reader, 4096).decode())
+        limit("AS", int(float(needs[1]) * 2**30)), limit("DATA", int(needs[2]) << 20)
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 30, -1))
+        result = all(find() == want for _ in range(20))
+    """)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "works"),
+    [
+        ("ENGINE", ' "Child"\r', True),
+        ("ENGINE", "fork", False),
+        ("TIMEOUT", "'90' ", True),
+        ("TIMEOUT", "0", False),
+        ("TIMEOUT", "1.5", False),
+        ("TIMEOUT", "9" * 50, False),
+    ],
+)
+def test_the_gates_own_variables(ask, name, value, works):
+    variable = f"CUDAPATHFINDER_{name}"
+    if works:
+        assert ask(" result = find() == want", env={variable: value})
+    else:
+        kind, message = ask(" result = failure(find)", env={variable: value})
+        assert kind == "ResolverError" and variable in message and "must be" in message
