@@ -13,20 +13,29 @@ WINDOWS = sys.platform == "win32"
 
 
 def pytest_ignore_collect(collection_path, config):
-    """Give windows/ to Windows, arm/ to aarch64, and all else to x86-64 Linux."""
+    """Give windows/ to Windows, arm/ to aarch64, and all else to Linux."""
     tests = config.rootpath / "tests"
     if tests not in collection_path.parents:
         return None
     folder = collection_path.relative_to(tests).parts[0]
-    wanted = {"windows": "win-amd64", "arm": "linux-aarch64"}.get(folder, "linux-x86_64")
-    return True if wanted != PLATFORM else None
+    wanted = {"windows": "win-amd64", "arm": "linux-aarch64"}.get(folder, "linux-")
+    return None if PLATFORM.startswith(wanted) else True
 
 
 def pytest_collection_modifyitems(config, items):
-    if "heavy" not in config.option.markexpr:
-        heavy = [item for item in items if item.get_closest_marker("heavy")]
-        config.hook.pytest_deselected(items=heavy)
-        items[:] = [item for item in items if item not in heavy]
+    left_out = [item for item in items if not belongs_here(item, config)]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
+
+
+def belongs_here(item, config):
+    marks = {mark.name for mark in item.iter_markers()}
+    if "heavy" in marks and "heavy" not in config.option.markexpr:
+        return False
+    if PLATFORM == "linux-aarch64" and item.path.parent.name != "arm":
+        # The real packages that the other tests pin are not all published for Arm.
+        return not marks & {"real", "x86_64"}
+    return True
 
 
 def pytest_runtest_setup(item):

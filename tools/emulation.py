@@ -1,7 +1,6 @@
 """The cells for other platforms: Windows under Wine, and aarch64 under qemu.
 
-Their Pythons can't run pip or a compiler. So the host fetches their wheels into
-the shared cache first, and compiles the tests' DLLs.
+The host fetches their wheels into the shared cache first, and compiles the tests' DLLs.
 """
 
 from __future__ import annotations
@@ -37,15 +36,21 @@ def wine(arguments: list[str]) -> None:
 
 
 def qemu(arguments: list[str]) -> None:
-    system.require("qemu-user", "libc6-arm64-cross")
-    prefix = fresh(BUILD / "matrix" / "qemu") / "python"
+    system.require("qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross")
+    folder = fresh(BUILD / "matrix" / "qemu")
+    prefix = folder / "python"
     cache.link_tree(real.conda(f"python={ARM_PYTHON}", platform="linux-aarch64"), prefix)
     _install(release.LINUX_AARCH64, prefix / f"lib/python{ARM_PYTHON}/site-packages", ARM_PYTHON)
     for wheels in (real.ARM12, real.ARM13):
         real.site(*wheels, platform="linux_aarch64", python=ARM_PYTHON)
-    # As a variable, it also serves tests that start qemu-aarch64 again.
-    env = {"QEMU_LD_PREFIX": "/usr/aarch64-linux-gnu", "CUDAPATHFINDER_TEST_QEMU": "qemu-aarch64"}
-    run("qemu-aarch64", prefix / f"bin/python{ARM_PYTHON}", "-m", "pytest", *arguments, env=env)
+    real.site(*real.pick(real.CUDA12, "cudart"))
+    python = [
+        ROOT / "tools" / "as_aarch64.sh",
+        fresh(folder / "machine"),
+        prefix / "bin" / "python",
+    ]
+    # Emulation is too slow for all that a real Arm machine runs.
+    run(*python, "-m", "pytest", "-m", "matrix", *arguments)
 
 
 def _install(tag: str, site: Path, python: str, *extra: str) -> None:

@@ -56,7 +56,7 @@ def mypy() -> None:
 
 
 def shellcheck() -> None:
-    run(_python_tool("shellcheck"), *_sources("*.sh", ".ci/*"))
+    run(_python_tool("shellcheck"), *_sources("*.sh", "tools/*.sh", ".ci/*"))
 
 
 def actionlint() -> None:
