@@ -21,7 +21,7 @@ def library() -> None:
 
 
 def test_environment() -> Path:
-    return environment("venv", *pins("build"), *pins("test"))
+    return environment("venv", *pins("build"), *pins("test"), *pins("develop"))
 
 
 def install() -> Path:
@@ -43,19 +43,20 @@ def demo() -> None:
 
 
 def test(pytest_arguments: list[str]) -> None:
+    if sys.platform == "win32":
+        # The Go tests build ELF files. They cover the Windows rules on Linux.
+        env = {"CUDAPATHFINDER_TEST_DLLS": str(test_dlls())}
+        run(install(), "-m", "pytest", *pytest_arguments, env=env)
+        return
     system.require(*system.test_packages())
     run(use_go(), "test", "-race", "./...")
-    python = install()
-    env = {"CUDAPATHFINDER_TEST_DLLS": str(test_dlls())} if sys.platform == "win32" else {}
-    run(python, "-m", "pytest", *pytest_arguments, env=env)
+    run(install(), "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *pytest_arguments)
 
 
 def test_dlls() -> Path:
     """Return a folder of the tiny DLLs that the Windows tests load."""
     folder = fresh(BUILD / "test-dlls")
-    script = ROOT / "tests" / "windows" / "prepare.py"
-    if script.exists():
-        run(test_environment(), script, folder, env={"PYTHONPATH": str(ROOT)})
+    run(sys.executable, ROOT / "tests" / "windows" / "prepare.py", folder)
     return folder
 
 
