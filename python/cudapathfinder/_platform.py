@@ -14,7 +14,9 @@ def has_cuda() -> bool:
         return False
     # The interpreter's platform, not the machine's: Windows on Arm runs x86-64 Pythons.
     platform = sysconfig.get_platform()
-    return platform == "win-amd64" or (platform in ("linux-x86_64", "linux-aarch64") and _has_glibc())
+    return platform == "win-amd64" or (
+        platform in ("linux-x86_64", "linux-aarch64") and _has_glibc()
+    )
 
 
 def _has_glibc() -> bool:
