@@ -8,9 +8,9 @@ import sys
 import textwrap
 from pathlib import Path
 
-import cudapathfinder
 import pytest
 
+import cudapathfinder
 from tests.support import real
 from tools import build_library, exports
 
@@ -176,6 +176,9 @@ PRETENCES = {
     """,
     "32-bit": """
         sys.maxsize = 2**31 - 1
+    """,
+    "powerpc": """
+        sysconfig.get_platform = lambda: "linux-ppc64le"
     """,
 }
 

@@ -12,8 +12,8 @@ def version_of(function):
 def compile_kernel(nvrtc, source, *options, output="PTX"):
     """The PTX or the CUBIN that NVRTC makes of a kernel."""
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
-    status = nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"k.cu", 0, None, None)
-    assert status == 0, status
+    text = source.encode()
+    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), text, b"kernel.cu", 0, None, None) == 0
     array = (ctypes.c_char_p * len(options))(*(option.encode() for option in options))
     status = nvrtc.nvrtcCompileProgram(program, len(options), array)
     assert status == 0, f"nvrtcCompileProgram returned {status}"

@@ -3,9 +3,9 @@
 import subprocess
 from pathlib import Path
 
-import cudapathfinder
 import pytest
 
+import cudapathfinder
 from tests.support import process
 from tests.support.process import texts
 from tests.windows.support import cublas, cudnn, dll, prepared, run, variables
