@@ -1,0 +1,89 @@
+/* Uses the C API as a program would, and checks its contract on the way.
+ *
+ *     client find NAME       prints the path
+ *     client load NAME       prints what cuBLAS, or a fake, says of itself through the global namespace
+ *     client threads NAME    loads from many threads at once, and sends malformed requests
+ *
+ * An error is printed too, and gives the status 1. */
+#define _GNU_SOURCE
+#include <assert.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cudapathfinder.h>
+
+static char unset[] = "unset";
+
+static int report(char *error) {
+    assert(error && error != unset);
+    puts(error);
+    cudapathfinder_free(error);
+    return 1;
+}
+
+static int find(const char *name) {
+    char *error = unset, *path = cudapathfinder_find_library(name, &error);
+    char *again = find_library(name, NULL);
+    assert(path ? !error && !strcmp(path, again) : !again);
+    if (!path)
+        return report(error);
+    puts(path);
+    cudapathfinder_free(path);
+    cudapathfinder_free(again);
+    return 0;
+}
+
+static int load(const char *name) {
+    char *error = unset;
+    void *handle = cudapathfinder_load_library(name, &error);
+    assert(handle == load_library(name, NULL));
+    if (!handle)
+        return report(error);
+    assert(!error);
+    int (*property)(int, int *) = dlsym(RTLD_DEFAULT, "cublasGetProperty"), major;
+    const char *(*identity)(void) = dlsym(RTLD_DEFAULT, "cublasCreate_v2");
+    assert(identity && identity == dlsym(handle, "cublasCreate_v2"));
+    if (property && property(0, &major) == 0)
+        printf("cuBLAS %d\n", major);
+    else
+        puts(identity());
+    return 0;
+}
+
+static void expect_invalid(const char *request) {
+    static const char want[] = "version\0" "1\0" "error\0" "invalid\0" "message";
+    char *reply = cudapathfinder_call(request);
+    assert(!memcmp(reply + 4, want, sizeof want));
+    cudapathfinder_free(reply);
+}
+
+static void *work(void *name) {
+    expect_invalid(NULL);
+    expect_invalid("\0\0\0\0");
+    expect_invalid("\xff\xff\xff\xff");
+    expect_invalid("\x09\0\0\0" "version\0" "1");
+    expect_invalid("\x0d\0\0\0" "version\0" "1\0" "op");
+    expect_invalid("\x0a\0\0\0" "version\0" "2");
+    expect_invalid("\x0a\0\0\0" "version\0" "1");
+    expect_invalid("\x11\0\0\0" "version\0" "1\0" "op\0" "fly");
+    cudapathfinder_free(NULL);
+    return cudapathfinder_load_library(name, NULL);
+}
+
+static int threads(char *name) {
+    pthread_t workers[8];
+    void *handles[8];
+    for (int i = 0; i < 8; i++)
+        assert(pthread_create(&workers[i], NULL, work, name) == 0);
+    for (int i = 0; i < 8; i++)
+        assert(pthread_join(workers[i], &handles[i]) == 0 && handles[i] && handles[i] == handles[0]);
+    return load(name);
+}
+
+int main(int argc, char **argv) {
+    assert(argc >= 2); /* With no NAME, the name is NULL. */
+    return !strcmp(argv[1], "find") ? find(argv[2]) : !strcmp(argv[1], "load") ? load(argv[2]) : threads(argv[2]);
+}
