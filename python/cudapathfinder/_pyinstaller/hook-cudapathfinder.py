@@ -1,0 +1,9 @@
+"""PyInstaller runs this for an application that imports cudapathfinder."""
+
+from PyInstaller.utils.hooks import collect_submodules
+
+from cudapathfinder._pyinstaller import own_library, wheel_files
+
+hiddenimports = collect_submodules("cudapathfinder", lambda name: "_pyinstaller" not in name)
+binaries = own_library()
+datas = wheel_files()
