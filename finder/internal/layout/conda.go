@@ -60,7 +60,9 @@ func (l *Layout) condaRelease(prefix string) release {
 	versions := map[string]string{}
 	for _, name := range names {
 		if fields := strings.Split(name, "-"); len(fields) >= 3 && strings.HasSuffix(name, ".json") {
-			versions[strings.Join(fields[:len(fields)-2], "-")] = fields[len(fields)-2]
+			// Headers come in packages such as cuda-cccl_linux-64, which may be installed alone.
+			name, _, _ := strings.Cut(strings.Join(fields[:len(fields)-2], "-"), "_linux-")
+			versions[name] = fields[len(fields)-2]
 		}
 	}
 	return release{cuda: majorOf(cmp.Or(versions["cuda-version"], versions["cudatoolkit"])), versions: versions, conda: true}

@@ -132,7 +132,7 @@ func parseRecord(text string) []Recorded {
 	record := []Recorded{}
 	for line := range strings.Lines(text) {
 		fields := splitCSV(strings.TrimSpace(line))
-		if len(fields) == 0 || fields[0] == "" {
+		if len(fields) == 0 || strings.TrimSpace(fields[0]) == "" {
 			continue
 		}
 		entry := Recorded{Path: strings.ReplaceAll(strings.TrimSpace(fields[0]), `\`, "/"), Size: -1}

@@ -33,8 +33,8 @@ type Install struct {
 	Skipped string
 
 	folders func(Want) []string
-	// accepts is set where only some of a folder's files are the install's.
-	accepts func(path string, want Want) bool
+	// only is set where the install is of use for one package alone.
+	only *catalog.Package
 }
 
 // Folders returns the install's folders that may hold what is wanted.
@@ -45,10 +45,8 @@ func (i *Install) Folders(want Want) []string {
 	return i.folders(want)
 }
 
-// Accepts reports whether a file in one of the Folders belongs to the install.
-func (i *Install) Accepts(path string, want Want) bool {
-	return i.accepts == nil || i.accepts(path, want)
-}
+// Accepts is always true: Folders gives only folders whose wanted files are the install's.
+func (i *Install) Accepts(string, Want) bool { return true }
 
 // Layout is the installs that one process can see. It reads the disk only when it is asked.
 type Layout struct {
@@ -60,6 +58,8 @@ type Layout struct {
 	remembered   map[string][]*Install
 	sites        map[string]*site
 	releases     map[string]release
+	onPath       []*site
+	endings      []string
 	cache        []ldcache.Entry
 	cacheSkipped string
 }
@@ -77,10 +77,11 @@ type stage func(*Layout, Want) []*Install
 
 func (l *Layout) stages(want Want) []stage {
 	first := []stage{(*Layout).overrides}
-	python := []stage{(*Layout).wheels, (*Layout).condaPrefixes}
+	python := []stage{(*Layout).wheels, (*Layout).torchCopies, (*Layout).condaPrefixes}
 	machine := []stage{
 		(*Layout).libraryPath, (*Layout).productRoots, (*Layout).toolkitRoots,
-		(*Layout).loaderCache, (*Layout).loaderFolders, (*Layout).impliedToolkits, (*Layout).usualRoots, (*Layout).programPath,
+		(*Layout).loaderCache, (*Layout).loaderFolders, (*Layout).impliedToolkits, (*Layout).usualRoots,
+		(*Layout).programPath, (*Layout).windowsProfilers,
 	}
 	switch {
 	case want.Driver:
@@ -108,13 +109,13 @@ func (l *Layout) Installs(want Want) iter.Seq[*Install] {
 // That is several for wheels, which are one install however many folders they are spread over.
 func (l *Layout) Around(path string, source model.Source, via string) []*Install {
 	if own := l.siteOf(path); own != nil {
-		sites := []*site{own}
-		if all := l.allSites(); slices.Contains(all, own) {
-			sites = append(sites, all...)
-		}
-		var installs []*Install
-		for _, s := range sites {
-			installs = append(installs, l.wheelInstall(s, source, via))
+		installs := []*Install{l.wheelInstall(own, source, via)}
+		if l.onPythonPath(own.dir) {
+			for _, s := range l.allSites() {
+				if s != own {
+					installs = append(installs, l.wheelInstall(s, source, via))
+				}
+			}
 		}
 		return installs
 	}

@@ -23,7 +23,7 @@ func (l *Layout) shape(kind model.Kind) []string {
 		return append([]string{"nvvm/libdevice", "libdevice"}, l.shape(model.Library)...)
 	default:
 		return slices.Concat([]string{"lib64", "lib"}, l.targets("lib"),
-			[]string{"lib/" + l.triplet(), "lib/1*", "nvvm/lib64", "extras/CUPTI/lib64"})
+			[]string{"lib/" + l.triplet(), "lib/1*", "nvvm/lib64", "nvvm/lib", "extras/CUPTI/lib64"})
 	}
 }
 
@@ -65,17 +65,22 @@ func (l *Layout) triplet() string {
 func (l *Layout) prefixInstall(source model.Source, via, root string) *Install {
 	return &Install{Source: source, Via: via, Root: root, folders: byKind(func(kind model.Kind) []string {
 		prefixes := slices.Concat([]string{root}, l.condaLibrary(root), l.hpcPrefixes(root), l.distributionPrefixes(root))
-		return append(l.expand(prefixes, l.shape(kind)), l.addOnFolders(prefixes, kind)...)
+		return slices.Concat(l.expand(prefixes, l.shape(kind)), l.addOnFolders(prefixes, kind), l.profilerFolders(prefixes, kind))
 	})}
 }
 
 // rootOf returns the prefix that a folder belongs to, by the longest ending that it knows.
 func (l *Layout) rootOf(dir string) (root string, found bool) {
-	patterns := []string{"targets/*", "nvvm"}
-	for _, kind := range model.Kinds {
-		patterns = append(patterns, l.shape(kind)...)
+	if l.endings == nil {
+		l.endings = []string{"targets/*", "nvvm", "extras/CUPTI", "compute-sanitizer", "nsight-compute-*"}
+		for _, kind := range model.Kinds {
+			l.endings = append(l.endings, l.shape(kind)...)
+		}
 	}
-	for _, pattern := range patterns {
+	if l.host.Base(dir) == "stubs" {
+		dir = l.host.Dir(dir)
+	}
+	for _, pattern := range l.endings {
 		if cut, ok := l.host.CutSuffix(dir, pattern); ok && (!found || len(cut) < len(root)) {
 			root, found = cut, true
 		}

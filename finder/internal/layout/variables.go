@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ const RootsVariable = "CUDAPATHFINDER_ROOTS"
 // ToolkitVariables name a toolkit's root. The later ones are set by cluster modules.
 var ToolkitVariables = []string{
 	"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT",
-	"EBROOTCUDA", "NVHPC_CUDA_HOME", "NVHPC_ROOT", "CUDATOOLKIT_HOME", "CUDAToolkit_ROOT",
+	"EBROOTCUDA", "EBROOTCUDACORE", "NVHPC_CUDA_HOME", "NVHPC_ROOT", "CUDATOOLKIT_HOME", "CUDAToolkit_ROOT",
 }
 
 const notAbsolute, noSuchFolder = "not an absolute path", "no such folder"
@@ -24,7 +23,7 @@ func (l *Layout) overrides(Want) []*Install {
 	return l.remember("overrides", func() (installs []*Install) {
 		override := func(via, root string) *Install { return l.RootInstall(model.Override, via, root) }
 		for _, root := range l.roots {
-			installs = append(installs, l.checked("roots=", root, override))
+			installs = append(installs, l.checked("roots=", l.folderMeant(l.host.Clean(root)), override))
 		}
 		return append(installs, l.fromVariable(RootsVariable, override)...)
 	})
@@ -93,7 +92,11 @@ func (l *Layout) RootsIn(name string) []*Install {
 // own folders, a folder of loose files or a site-packages.
 func (l *Layout) RootInstall(source model.Source, via, root string) *Install {
 	parts := []*Install{Folder(source, via, root), l.prefixInstall(source, via, root)}
-	if prefix, ok := l.rootOf(root); ok {
+	prefix, ok := l.rootOf(root)
+	if !ok {
+		prefix, ok = l.rootOf(l.host.Real(root))
+	}
+	if ok {
 		parts = append(parts, l.prefixInstall(source, via, prefix))
 	}
 	dir, _ := l.host.CutSuffix(root, wheelNamespace)
@@ -114,15 +117,8 @@ func (l *Layout) fromVariable(name string, install func(via, root string) *Insta
 	if strings.TrimSpace(value) == "" {
 		return []*Install{skipped(name, "", model.NotSet)}
 	}
-	roots := []string{value}
-	if !l.exists(l.Tidy(value)) {
-		roots = strings.FieldsFunc(unquote(value), l.separates)
-	}
-	for _, root := range roots {
-		if root = l.Tidy(root); l.exists(root) && !l.host.IsDir(root) {
-			root = l.host.Dir(l.host.Real(root)) // CUDA_HOME=$(which nvcc)
-		}
-		installs = append(installs, l.checked(name, root, install))
+	for _, root := range l.rootsOf(value) {
+		installs = append(installs, l.checked(name, l.folderMeant(root), install))
 	}
 	return installs
 }
@@ -162,50 +158,4 @@ func (l *Layout) checked(via, dir string, install func(via, dir string) *Install
 		return skipped(via, dir, noSuchFolder)
 	}
 	return install(via, dir)
-}
-
-func (l *Layout) exists(path string) bool { return l.host.IsAbs(path) && l.host.Exists(path) }
-
-func (l *Layout) separates(r rune) bool {
-	return r == ';' || r == '\n' || r == ':' && !l.host.Windows
-}
-
-// Tidy does for a path what its author expected a shell to do: it drops spaces and quotes, and
-// expands "~" and variables. A path that exists as it stands is left alone.
-func (l *Layout) Tidy(path string) string {
-	if !l.exists(path) {
-		path = l.expandVariables(unquote(path))
-	}
-	return l.host.Clean(path)
-}
-
-func (l *Layout) expandVariables(path string) string {
-	if l.exists(path) {
-		return path
-	}
-	if l.host.Windows {
-		pieces := strings.Split(path, "%")
-		for i := 1; i < len(pieces)-1; i += 2 {
-			pieces[i] = l.process.Getenv(pieces[i])
-		}
-		return strings.Join(pieces, "")
-	}
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = "${HOME}" + path[1:]
-	}
-	return os.Expand(path, func(name string) string {
-		// An unset variable stays, or "$TYPO/lib" would become "/lib".
-		if value := l.process.Getenv(name); value != "" && len(path)*len(value) <= model.MaxPathLength<<5 {
-			return value
-		}
-		return "$" + name
-	})
-}
-
-func unquote(text string) string {
-	text = strings.TrimSpace(text)
-	if strings.Count(text, `"`) > 2 || strings.Count(text, "'") > 2 { // A list of quoted entries.
-		return text
-	}
-	return strings.TrimSpace(strings.Trim(text, `"'“”‘’`))
 }

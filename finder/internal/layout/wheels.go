@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/model"
 )
 
@@ -26,28 +27,60 @@ type site struct {
 func (l *Layout) site(dir string) *site {
 	if l.sites[dir] == nil {
 		l.sites[dir] = &site{dir: dir, nvidia: byKind(func(kind model.Kind) []string {
-			return l.wheelFolders(l.host.Expand(dir, wheelNamespace+"/*"), kind)
+			return l.wheelFolders(l.nvidiaFolders(dir), kind)
 		})}
 	}
 	return l.sites[dir]
 }
 
+// nvidiaFolders puts those that are named for a major first, since the others' may be unknown.
+func (l *Layout) nvidiaFolders(site string) []string {
+	var named, others []string
+	namespace := l.host.Join(site, wheelNamespace)
+	names, _ := l.host.List(namespace)
+	for _, name := range slices.SortedFunc(slices.Values(names), func(a, b string) int { return host.CompareNumbered(b, a) }) {
+		if path := l.host.Join(namespace, name); folderCUDA(name) != 0 {
+			named = append(named, path)
+		} else if !strings.HasPrefix(name, "__") {
+			others = append(others, path)
+		}
+	}
+	return append(named, others...)
+}
+
+// folderCUDA returns the major in a name such as "cu13", or zero.
+func folderCUDA(name string) int {
+	_, cuda := SplitMajor("-" + name)
+	return cuda
+}
+
 // wheelFolders returns where wheels keep one kind of file, under their own top folders.
-func (l *Layout) wheelFolders(tops []string, kind model.Kind) []string {
-	libraries := []string{"cu1*/lib", "lib", "lib64", "nvvm/lib64"}
+func (l *Layout) wheelFolders(tops []string, kind model.Kind) (folders []string) {
+	shape := l.wheelShape(kind)
+	for _, top := range tops {
+		found := l.expand([]string{top}, shape)
+		if len(found) == 0 { // A few have a level for the major, as nvidia/cublasmp/cu12 does.
+			found = l.expand(l.host.Expand(top, "cu1*"), shape)
+		}
+		folders = append(folders, found...)
+	}
+	return folders
+}
+
+func (l *Layout) wheelShape(kind model.Kind) []string {
+	libraries := []string{"lib", "lib64", "nvvm/lib64"}
 	if l.host.Windows {
-		libraries = []string{"cu1*/bin", "bin", "bin/x86_64", "bin/x64", "nvvm/bin", "lib", "lib/x64"}
+		libraries = []string{"bin", "bin/x86_64", "bin/x64", "nvvm/bin", "lib", "lib/x64"}
 	}
 	switch kind {
 	case model.Headers:
-		return l.expand(tops, []string{"nvvm/include", "include", "cu1*/include"})
+		return []string{"nvvm/include", "include"}
 	case model.Tool:
-		return l.expand(tops, []string{"bin", "nvvm/bin", "cu1*/bin"})
+		return []string{"bin", "nvvm/bin"}
 	case model.Bitcode:
-		return l.expand(tops, append(libraries, "nvvm/libdevice"))
-	default:
-		return l.expand(tops, libraries)
+		return append(libraries, "nvvm/libdevice")
 	}
+	return libraries
 }
 
 // packageFolders returns the folders inside a site that may hold what is wanted.
@@ -75,49 +108,44 @@ func topFolders(only *catalog.Package) (folders []string) {
 }
 
 func (l *Layout) wheelInstall(s *site, source model.Source, via string) *Install {
-	return &Install{
-		Source: source, Via: via, Root: s.dir,
-		folders: func(want Want) []string {
-			return append(l.packageFolders(s, want), l.dataFolders(s, want)...)
-		},
-		accepts: func(path string, want Want) bool {
-			return !slices.Contains(l.dataFolders(s, want), l.host.Dir(path)) || l.installedAsData(s, path, want.Package)
-		},
-	}
+	return &Install{Source: source, Via: via, Root: s.dir, folders: func(want Want) []string {
+		return append(l.packageFolders(s, want), l.dataFolders(s, want)...)
+	}}
 }
 
-// wheels yields each site, and then torch's private copies, which give way to NVIDIA's own.
-func (l *Layout) wheels(want Want) []*Install {
-	installs := l.remember("wheels", func() (installs []*Install) {
+func (l *Layout) wheels(Want) []*Install {
+	return l.remember("wheels", func() (installs []*Install) {
 		for _, entry := range l.pythonPath() {
 			installs = append(installs, l.checked(entry.via, entry.dir, func(via, dir string) *Install {
-				l.site(dir).via = via
-				return l.wheelInstall(l.site(dir), model.Wheel, via)
+				s := l.site(dir)
+				if s.via == "" {
+					s.via, l.onPath = via, append(l.onPath, s)
+				}
+				return l.wheelInstall(s, model.Wheel, via)
 			}))
 		}
 		return installs
 	})
+}
+
+// torchCopies yields torch's private copies, which give way to NVIDIA's own wheels on any site.
+func (l *Layout) torchCopies(want Want) []*Install {
 	if want.Kind != model.Library {
-		return installs
+		return nil
 	}
-	return l.remember("wheels and torch", func() []*Install {
-		all := slices.Clone(installs)
-		for _, install := range installs {
-			if dir := l.host.Join(install.Root, torchFolder); install.Skipped == "" && l.host.IsDir(dir) {
-				all = append(all, Folder(model.Wheel, install.Via, dir))
+	return l.remember("torch", func() (installs []*Install) {
+		for _, s := range l.allSites() {
+			for _, dir := range l.host.Expand(s.dir, torchFolder) {
+				installs = append(installs, Folder(model.Wheel, s.via, dir))
 			}
 		}
-		return all
+		return installs
 	})
 }
 
-func (l *Layout) allSites() (sites []*site) {
-	for _, install := range l.wheels(Want{}) {
-		if install.Skipped == "" {
-			sites = append(sites, l.site(install.Root))
-		}
-	}
-	return sites
+func (l *Layout) allSites() []*site {
+	l.wheels(Want{})
+	return l.onPath
 }
 
 type pathEntry struct{ via, dir string }
@@ -156,31 +184,6 @@ func (l *Layout) sitePatterns() []string {
 	return []string{"lib/python*/site-packages", "lib64/python*/site-packages", "lib/python*/dist-packages"}
 }
 
-// prefixOf returns the prefix that a site belongs to. That of "pip install --target" is itself.
-func (l *Layout) prefixOf(s *site) string {
-	for _, pattern := range l.sitePatterns() {
-		if prefix, ok := l.host.CutSuffix(s.dir, pattern); ok {
-			return prefix
-		}
-	}
-	return s.dir
-}
-
-// dataFolders returns where wheels such as Intel's put libraries: outside the site, among others' files.
-func (l *Layout) dataFolders(s *site, want Want) []string {
-	switch {
-	case want.Kind != model.Library:
-		return nil
-	case l.host.Windows:
-		return l.host.Expand(l.prefixOf(s), "Library/bin")
-	}
-	return l.host.Expand(l.prefixOf(s), "lib")
-}
-
-func (l *Layout) installedAsData(s *site, path string, p *catalog.Package) bool {
-	return l.host.IsFile(l.host.Join(l.prefixOf(s), "pyvenv.cfg")) || len(l.claims(s, path, p)) > 0
-}
-
 // siteOf returns the site in one of whose CUDA folders a path lies, on the search path or not.
 func (l *Layout) siteOf(path string) *site {
 	for dir := path; dir != l.host.Dir(dir); dir = l.host.Dir(dir) {
@@ -215,18 +218,6 @@ func (l *Layout) isSite(dir string) bool {
 func (l *Layout) onPythonPath(dir string) bool {
 	l.wheels(Want{})
 	return l.sites[dir] != nil && l.sites[dir].via != ""
-}
-
-// dataSiteOf returns the site whose wheels put a file into their prefix.
-func (l *Layout) dataSiteOf(path string, p *catalog.Package) *site {
-	for _, s := range l.allSites() {
-		for _, dir := range l.dataFolders(s, Want{Kind: model.Library}) {
-			if l.host.Same(dir, l.host.Dir(path)) && l.installedAsData(s, path, p) {
-				return s
-			}
-		}
-	}
-	return nil
 }
 
 // IsWheelFile reports whether a wheel installed a file. The package is nil outside the catalog.
