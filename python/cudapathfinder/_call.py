@@ -9,6 +9,7 @@ from ._results import File
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import Any
 
     from ._types import Beside, Major, Path, Prefer, Records, Reply, Roots
 
@@ -120,27 +121,41 @@ def _exchange(request: bytes) -> bytes:
 
 def _open_gate() -> "Callable[[bytes], bytes]":
     try:
-        import ctypes
-
-        library = ctypes.CDLL(LIBRARY)
-        call, free = library.cudapathfinder_call, library.cudapathfinder_free
+        call, free = _bind("cudapathfinder_call", "cudapathfinder_free")
     except (ImportError, OSError, AttributeError) as error:
         from ._platform import why_no_library
 
         raise why_no_library(error) from None
-    call.restype, free.restype, free.argtypes = ctypes.c_void_p, None, [ctypes.c_void_p]
 
     def gate(request: bytes) -> bytes:
         reply = call(request)
         if not reply:
             raise MemoryError
         try:
-            size = int.from_bytes(ctypes.string_at(reply, _HEADER_SIZE), "little")
-            return ctypes.string_at(reply + _HEADER_SIZE, size)
+            end = _HEADER_SIZE + int.from_bytes(reply[:_HEADER_SIZE], "little")
+            return bytes(reply[_HEADER_SIZE:end])
         finally:
             free(reply)
 
     return gate
+
+
+def _bind(*names: str) -> "list[Any]":
+    """Return functions of the library, as giving a pointer to bytes.
+
+    This builds on _ctypes, as ctypes itself does, since importing ctypes takes longer than a search.
+    """
+    core: Any = __import__("_ctypes")
+    byte = type(core._SimpleCData)("Byte", (core._SimpleCData,), {"_type_": "c"})
+    pointer = type(core._Pointer)("Bytes", (core._Pointer,), {"_type_": byte})
+    signature = {"_flags_": core.FUNCFLAG_CDECL, "_restype_": pointer}
+    function = type(core.CFuncPtr)("Function", (core.CFuncPtr,), signature)
+    if sys.implementation.name == "cpython":
+        handle = core.LoadLibrary(LIBRARY) if os.name == "nt" else core.dlopen(LIBRARY)
+        library: Any = type(sys.implementation)(_handle=handle)  # A SimpleNamespace.
+    else:
+        library = __import__("ctypes").CDLL(LIBRARY)
+    return [function((name, library)) for name in names]
 
 
 def is_supported() -> bool:
