@@ -51,7 +51,7 @@ def test_the_operator_has_the_last_word_on_the_source(places, argument, variable
 def test_a_loaded_copy_wins_and_is_described_by_where_it_lies(places, place, source):
     top, copies = places
     found = run(
-        "ctypes.CDLL(loaded);" + FIND, env={"CUDA_HOME": top / "home"}, loaded=copies[place], keywords={"roots": top / "roots"}
+        "ctypes.CDLL(loaded);" + FIND, path=[top / "site"], env={"CUDA_HOME": top / "home"}, loaded=copies[place], keywords={"roots": top / "roots"}
     )
     assert found == [str(copies[place]), source]
 

@@ -230,6 +230,9 @@ func (s *Session) Version(c *Copy) string {
 	if version := s.Facts(c).Version; version != "" || c.File == nil {
 		return version
 	}
+	if numbers, ok := c.File.FileVersion(); ok && c.id.Library != nil && c.id.Library.Driver {
+		return windowsDriverVersion(numbers)
+	}
 	// A toolkit's real file names carry it, where they have more to them than the SONAME.
 	real := s.Host.Base(s.Host.Real(c.Path))
 	split, _ := catalog.Split(real, s.Host.Windows)

@@ -3,6 +3,7 @@ package resolve
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/layout"
@@ -92,6 +93,13 @@ func (s *Session) Driver() Driver {
 		s.driver.Version = s.Layout.KernelDriverVersion()
 	}
 	return *s.driver
+}
+
+// windowsDriverVersion gives NVIDIA's number for a file version, which is its last five digits:
+// 32.0.15.6094 is 560.94.
+func windowsDriverVersion(numbers [4]int) string {
+	digits := numbers[2]%10*10000 + numbers[3]
+	return fmt.Sprintf("%d.%02d", digits/100, digits%100)
 }
 
 // Runs reports whether the driver can run a major. One whose version is unknown runs any.

@@ -38,7 +38,10 @@ func parseMajor(name, value string) (int, *model.Problem) {
 	if value == "" {
 		return 0, nil
 	}
-	text := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(value)), "cuda"), "cu"), " -")
+	text := strings.ToLower(strings.TrimSpace(value))
+	for _, prefix := range []string{"cuda-", "cuda ", "cuda", "cu"} {
+		text = strings.TrimPrefix(text, prefix)
+	}
 	digits, minor, _ := strings.Cut(text, ".")
 	major, err := strconv.ParseUint(digits, 10, 8)
 	if err != nil || major < 7 || major > 99 || strings.Trim(minor, "0123456789.x*") != "" {

@@ -56,7 +56,7 @@ func (t *terms) solve(units []unit) (*solver, *model.Problem) {
 	if dead == nil {
 		return s, nil
 	}
-	if t.fixed == 0 && dead.problem.Failure == model.Conflict && t.FirstLoaded() != nil {
+	if t.fixed == 0 && t.FirstLoaded() != nil {
 		if s.lenient = true; s.meet(todo) == nil {
 			return s, nil
 		}
