@@ -30,7 +30,12 @@ type Finder struct {
 
 // CurrentProcess describes this process, less its loaded libraries, which only dl.Process can see.
 func CurrentProcess() *Process {
-	return &Process{OS: runtime.GOOS, Arch: runtime.GOARCH, Env: os.Environ()}
+	process := &Process{OS: runtime.GOOS, Arch: runtime.GOARCH}
+	// A setuid program's environment is its invoker's, who must not choose what it loads.
+	if os.Getuid() == os.Geteuid() && os.Getgid() == os.Getegid() {
+		process.Env = os.Environ()
+	}
+	return process
 }
 
 // Find returns the copy of one component or file that a load would use.

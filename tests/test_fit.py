@@ -228,3 +228,21 @@ def test_unrelated_choices_do_not_multiply(tmp_path):
     code = "result = failure(cpf.preload, *names, 'libmissing.so.1', roots=roots)"
     name, message = run(code, names=names, roots=list(tmp_path.iterdir()))
     assert name == "NotFoundError" and message.startswith("libmissing.so.1 was not found")
+
+
+def test_a_copy_built_for_a_newer_c_runtime_is_passed_over_before_any_load(tmp_path):
+    script = fake.file(tmp_path / "versions", "GLIBC_9.99 { global: *; };")
+    flags = ["-Wl,-soname,libm.so.6", f"-Wl,--version-script={script}"]
+    future = fake.library(tmp_path / "future/libm.so.6", ["novelty"], soname="", flags=flags)
+    fake.library(tmp_path / "new/libcurand.so.10", undeclared=["novelty"], flags=[future])
+    old = fake.library(tmp_path / "old/libcurand.so.10")
+    code = "result = [*failure(cpf.preload, 'curand', roots=roots[0]), cpf.load_library('curand', roots=roots)]"
+    name, message, used = run(code, roots=[tmp_path / "new", old.parent])
+    assert (name, used) == ("ConflictError", str(old)) and "needs GLIBC_9.99" in message
+
+
+def test_a_library_that_the_loader_brought_in_has_a_plain_path_and_its_version(site):
+    own = nvjitlink(site / "nvidia/nvjitlink/lib", NEW)
+    fake.dist_info(site, "nvidia-nvjitlink-cu12", "12.9.86", own)
+    code = "ctypes.CDLL(user); found = cpf.find_library('nvJitLink'); result = [found, found.version]"
+    assert run(code, user=cusparse(site / "nvidia/cusparse/lib")) == [str(own), "12.9.86"]

@@ -125,12 +125,12 @@ def test_cudnn_reaches_its_own_parts_while_another_release_is_on_the_library_pat
 
 
 def test_oneccls_older_library_loads_beside_the_newer():
-    python = real.installed("oneccl==2022.1.0")
+    python = real.installed("oneccl==2022.1.2")
     code = """
         two = cpf.load_library("libccl.so.2")
         alone = failure(ctypes.CDLL, two.path[:-1] + "1")[0]
         one = cpf.load_library("libccl.so.1", beside="libccl.so.2")
         result = [alone, one, one.source, one.version]
     """
-    expected = ["OSError", str(python.parent.parent / "lib/libccl.so.1"), "wheel", "2022.1.0"]
+    expected = ["OSError", str(python.parent.parent / "lib/libccl.so.1"), "wheel", "2022.1.2"]
     assert run(code, python=python, path=[real.package_site()]) == expected

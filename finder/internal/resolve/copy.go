@@ -2,8 +2,6 @@ package resolve
 
 import (
 	"bytes"
-	"cmp"
-	"slices"
 	"strings"
 
 	"cudapathfinder/finder/internal/binfile"
@@ -137,83 +135,6 @@ func (s *Session) inspectFile(t target, folder string) *Copy {
 	return c
 }
 
-// loadedCopies returns the libraries in the process that answer a target, in the order of loading.
-func (s *Session) loadedCopies(t target) (copies []*Copy) {
-	if t.kind != model.Library {
-		return nil
-	}
-	for _, loaded := range s.Process.Loaded {
-		if s.matches(t, loaded.Name) {
-			if c := s.loadedNamed(loaded.Name); !slices.Contains(copies, c) {
-				copies = append(copies, c)
-			}
-		}
-	}
-	return copies
-}
-
-// loadedNamed returns the library that holds a SONAME, which is the first to have been loaded, or nil.
-func (s *Session) loadedNamed(name string) *Copy {
-	at := slices.IndexFunc(s.Process.Loaded, func(l model.Loaded) bool { return s.Host.Equal(l.Name, name) })
-	if at < 0 {
-		return nil
-	}
-	loaded := s.Process.Loaded[at]
-	if s.loaded[loaded.Name] == nil {
-		path := s.Host.Clean(loaded.Path)
-		c := &Copy{Path: path, Folder: s.Host.Dir(path), Name: loaded.Name, Loaded: true, given: true}
-		// Its file may since have been deleted or replaced. It is then taken on trust.
-		if file, err := s.parse(path); err == nil && s.Host.IsAbs(path) && cmp.Or(file.SOName, loaded.Name) == loaded.Name {
-			c.File = file
-		}
-		s.identify(c)
-		s.loaded[loaded.Name] = c
-	}
-	return s.loaded[loaded.Name]
-}
-
-// Facts returns what a copy's install says about it.
-func (s *Session) Facts(c *Copy) layout.Facts {
-	facts, ok := s.facts[c.Path]
-	if !ok {
-		if c.id.Library == nil || !c.id.Library.Driver {
-			facts = s.Layout.FactsOf(s.judgeOf(c), c.pkg)
-		}
-		s.facts[c.Path] = facts
-	}
-	return facts
-}
-
-// judgeOf returns the file by which a copy's wheel is known, which is nearly always its own.
-func (s *Session) judgeOf(c *Copy) string {
-	if library := c.id.Library; library != nil && !c.id.Part && library.Judge != (catalog.Stems{}) {
-		if paths := s.siblings(c, library.Judge); len(paths) > 0 {
-			return paths[0]
-		}
-	}
-	return c.Path
-}
-
-// siblings returns the files of a stem that lie beside a copy and share its number, or have none.
-// Shorter names come first, so a SONAME precedes the full name that it links to.
-func (s *Session) siblings(c *Copy, stems catalog.Stems) (paths []string) {
-	for _, dir := range s.foldersOf(c) {
-		names, _ := s.Host.List(dir)
-		for _, name := range names {
-			if split, ok := catalog.Split(name, s.Host.Windows); ok && split.Is(stems) {
-				if number := catalog.Identify(name, s.Host.Windows).Number; number == c.id.Number || number == 0 {
-					paths = append(paths, s.Host.Join(dir, name))
-				}
-			}
-		}
-		if len(paths) > 0 {
-			break
-		}
-	}
-	slices.SortFunc(paths, host.CompareNumbered)
-	return paths
-}
-
 // foldersOf returns a copy's folder and, if it is a link, the folder of the file that it leads to.
 func (s *Session) foldersOf(c *Copy) []string {
 	if !s.Host.IsAbs(c.Path) {
@@ -223,29 +144,4 @@ func (s *Session) foldersOf(c *Copy) []string {
 		return []string{c.Folder, real}
 	}
 	return []string{c.Folder}
-}
-
-// Version returns the component's own version, or "".
-func (s *Session) Version(c *Copy) string {
-	if version := s.Facts(c).Version; version != "" || c.File == nil {
-		return version
-	}
-	if numbers, ok := c.File.FileVersion(); ok && c.id.Library != nil && c.id.Library.Driver {
-		return windowsDriverVersion(numbers)
-	}
-	// A toolkit's real file names carry it, where they have more to them than the SONAME.
-	real := s.Host.Base(s.Host.Real(c.Path))
-	split, _ := catalog.Split(real, s.Host.Windows)
-	if real == c.Name || !strings.Contains(split.Number, ".") {
-		return ""
-	}
-	return split.Number
-}
-
-// sourceOf is costly for a loaded library, so it is worked out only for results.
-func (s *Session) sourceOf(c *Copy) model.Source {
-	if c.Source == "" {
-		c.Source = s.Layout.SourceOf(c.Path, s.want(target{kind: model.Library, id: c.id}))
-	}
-	return c.Source
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/layout"
 	"cudapathfinder/finder/internal/model"
 )
@@ -90,4 +91,24 @@ func (s *solver) strayFromFamily(c *Copy) (*model.Problem, *pick) {
 		}
 	}
 	return nil, nil
+}
+
+// siblings returns the files of a stem that lie beside a copy and share its number, or have none.
+// Shorter names come first, so a SONAME precedes the full name that it links to.
+func (s *Session) siblings(c *Copy, stems catalog.Stems) (paths []string) {
+	for _, dir := range s.foldersOf(c) {
+		names, _ := s.Host.List(dir)
+		for _, name := range names {
+			if split, ok := catalog.Split(name, s.Host.Windows); ok && split.Is(stems) {
+				if number := catalog.Identify(name, s.Host.Windows).Number; number == c.id.Number || number == 0 {
+					paths = append(paths, s.Host.Join(dir, name))
+				}
+			}
+		}
+		if len(paths) > 0 {
+			break
+		}
+	}
+	slices.SortFunc(paths, host.CompareNumbered)
+	return paths
 }

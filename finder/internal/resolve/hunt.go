@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"strings"
 
-	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/layout"
 	"cudapathfinder/finder/internal/model"
@@ -29,12 +27,6 @@ type hunt struct {
 	failure *model.Problem
 }
 
-type huntKey struct {
-	kind                  model.Kind
-	role                  role
-	label, needer, anchor string
-}
-
 func (t *terms) newHunt(wanted target, needer string) *hunt {
 	h := &hunt{
 		terms: t, target: wanted, record: &model.Hunt{Want: wanted.String(), NeededBy: needer},
@@ -44,108 +36,13 @@ func (t *terms) newHunt(wanted target, needer string) *hunt {
 	return h
 }
 
-// huntFor returns a goal's hunt. The anchor, if any, is a pick of the goal's family.
-func (s *solver) huntFor(g *goal, anchor *pick) *hunt {
-	key := huntKey{kind: g.kind, role: g.role, label: g.label}
-	if g.needer != nil {
-		key.needer = g.needer.Path
-	}
-	if anchor != nil {
-		key.anchor = anchor.Path
-	}
-	if s.hunts[key] == nil {
-		s.hunts[key] = s.newHunt(g.target, key.needer)
-		s.route(s.hunts[key], g, anchor)
-	}
-	return s.hunts[key]
-}
-
-// route decides where a hunt goes.
-func (s *solver) route(h *hunt, g *goal, anchor *pick) {
-	if h.useOverride() || h.useLoaded() {
-		return
-	}
-	switch {
-	case g.role == part:
-		h.offer("beside "+g.needer.Name, g.copy)
-		h.only = true
-	case anchor != nil:
-		h.places = slices.Values(s.folderInstalls(anchor.Copy))
-	case g.role == late:
-		h.places = slices.Values(s.sameInstall(g.needer))
-	case g.role == linked && g.kind == model.Library && g.id.Library == nil && !s.isAsked(g.target):
-		h.useForeign(g.needer)
-	default:
-		h.places = s.searchOrder(g)
-	}
-}
-
-func (s *solver) searchOrder(g *goal) iter.Seq[*layout.Install] {
-	before, after := slices.Concat(s.besideLoadedFamily(g.target), s.beside), []*layout.Install(nil)
-	if g.needer != nil && !g.isDriver() {
-		// What was asked for by name keeps to the search order, whoever else needs it.
-		if near := append(s.sameInstall(g.needer), s.runPathInstalls(g.needer)...); s.isAsked(g.target) {
-			after = near
-		} else {
-			before = slices.Concat(s.besideLoadedFamily(g.target), near, s.beside)
-		}
-	}
-	return func(yield func(*layout.Install) bool) {
-		for _, places := range []iter.Seq[*layout.Install]{slices.Values(before), s.Layout.Installs(s.want(g.target)), slices.Values(after)} {
-			for install := range places {
-				if !yield(install) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (s *Session) folderInstalls(c *Copy) (installs []*layout.Install) {
-	for _, dir := range s.foldersOf(c) {
-		installs = append(installs, layout.Folder(c.Source, "beside "+s.Host.Base(c.Path), dir))
-	}
-	return installs
-}
-
-// sameInstall returns a pick's folder, and then the rest of its install.
-func (s *Session) sameInstall(p *pick) []*layout.Install {
-	installs := s.folderInstalls(p.Copy)
-	if p.install != nil && p.Source != model.System {
-		installs = append(installs, p.install)
-	}
-	return append(installs, s.Layout.Around(p.Path, p.Source, "the install of "+s.Host.Base(p.Path))...)
-}
-
-func (s *Session) runPathInstalls(p *pick) (installs []*layout.Install) {
-	for _, dir := range s.runPathOf(p).Folders {
-		installs = append(installs, layout.Folder("", "the run path of "+s.Host.Base(p.Path), dir))
-	}
-	return installs
-}
-
 // useLoaded offers the copies in the process, and reports whether no other could be had.
 func (h *hunt) useLoaded() bool {
 	loaded := h.loadedCopies(h.target)
-	if first := h.FirstLoaded; len(loaded) > 1 && first() != nil {
-		slices.SortStableFunc(loaded, func(a, b *Copy) int { return boolOrder(a.CUDA == first().CUDA, b.CUDA == first().CUDA) })
-	}
-	if h.target.kind == model.Library {
-		h.offer("already loaded", loaded...)
-	}
+	slices.SortStableFunc(loaded, func(a, b *Copy) int { return h.rank(a) - h.rank(b) })
+	h.offer("already loaded", loaded...)
 	h.only = len(loaded) > 0 && (h.target.fileName != "" || h.target.isDriver())
 	return h.only
-}
-
-// boolOrder sorts what is true first.
-func boolOrder(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
 }
 
 // offer adds candidates that need no search.
@@ -238,102 +135,4 @@ func (h *hunt) orLoaded(c *Copy) *Copy {
 		return loaded
 	}
 	return c
-}
-
-func (h *hunt) inFolder(dir string) (copies []*Copy) {
-	info, _ := h.Host.Stat(dir)
-	if !info.IsDir || h.seen[info.ID] {
-		return nil
-	}
-	h.seen[info.ID] = true
-	if h.target.entry != nil {
-		return h.filesIn(dir)
-	}
-	for _, name := range h.libraryNamesIn(dir) {
-		c := h.inspect(h.Host.Join(dir, name))
-		if !h.matches(h.target, name) && (c.Flaw != nil || !h.matches(h.target, c.Name)) {
-			continue
-		}
-		c.Flaw = cmp.Or(c.Flaw, h.impostor(h.target, c))
-		copies = append(copies, c)
-	}
-	// A library usually has several names. The SONAME is the one to keep.
-	slices.SortStableFunc(copies, func(a, b *Copy) int {
-		return boolOrder(h.Host.Base(a.Path) == a.Name, h.Host.Base(b.Path) == b.Name)
-	})
-	return h.distinct(copies)
-}
-
-func (s *Session) distinct(copies []*Copy) (kept []*Copy) {
-	for _, c := range copies {
-		if !slices.ContainsFunc(kept, func(other *Copy) bool { return s.Host.Same(c.Path, other.Path) }) {
-			kept = append(kept, c)
-		}
-	}
-	return kept
-}
-
-// impostor catches a file that is named as one component, and is another.
-func (s *Session) impostor(t target, c *Copy) *model.Problem {
-	if t.id.Library == nil || t.id.Library == c.id.Library && t.id.Part == c.id.Part &&
-		(t.fileName == "" || t.id.Number == c.id.Number || c.id.Number == 0 || t.id.CUDA() == 0 && t.id.Number > 99) {
-		return nil
-	}
-	return model.Problemf(model.NotFound, "%s is really %s", c.Path, c.Name)
-}
-
-func (h *hunt) libraryNamesIn(dir string) (names []string) {
-	if name := h.exactName(); name != "" {
-		if h.Host.Exists(h.Host.Join(dir, name)) {
-			return []string{name}
-		}
-		return nil
-	}
-	all, _ := h.Host.List(dir)
-	prefix, _, _ := strings.Cut(cmp.Or(h.target.fileName, h.target.id.Library.Stems.On(h.Host.Windows)), ".")
-	prefix, _, _ = strings.Cut(prefix, "*")
-	for _, name := range all {
-		if len(name) > len(prefix) && h.Host.Equal(name[:len(prefix)], prefix) && h.mayHold(h.target, name) {
-			names = append(names, name)
-		}
-	}
-	slices.SortFunc(names, func(a, b string) int { return host.CompareNumbered(b, a) })
-	return names
-}
-
-// exactName returns the one file name to try, where a listing would find no other. The driver's
-// full names are left out, because those of removed drivers linger.
-func (h *hunt) exactName() string {
-	switch t := h.target; {
-	case t.id.Library == nil:
-		return t.fileName
-	case !t.isDriver():
-		return ""
-	case h.Host.Windows:
-		return cmp.Or(t.fileName, t.id.Library.Stems.Windows+".dll")
-	default:
-		return cmp.Or(t.fileName, t.id.Library.Stems.Linux+".so.1")
-	}
-}
-
-func (h *hunt) filesIn(dir string) (copies []*Copy) {
-	name := h.target.entry.On(h.Host.Windows)
-	for _, folder := range h.foldersBelow(dir, h.target.entry) {
-		if name != "" && h.Host.Exists(h.Host.Join(folder, name)) {
-			copies = append(copies, h.inspectFile(h.target, folder))
-		}
-	}
-	return copies
-}
-
-func (s *Session) foldersBelow(dir string, entry *catalog.File) []string {
-	folders := []string{dir}
-	for _, pattern := range entry.Below {
-		top := dir
-		for strings.HasPrefix(pattern, "../") {
-			top, pattern = s.Host.Dir(top), pattern[len("../"):]
-		}
-		folders = append(folders, s.Host.Expand(top, pattern)...)
-	}
-	return folders
 }

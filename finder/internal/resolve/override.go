@@ -26,7 +26,7 @@ func overrideVariable(t target) string {
 // useOverride offers what the target's variable names, and reports whether that is set.
 func (h *hunt) useOverride() bool {
 	variable := overrideVariable(h.target)
-	if h.target.kind != model.Library || h.setting(variable) == "" {
+	if h.setting(variable) == "" {
 		return false
 	}
 	path := h.Layout.Tidy(h.Process.Getenv(variable))
@@ -50,7 +50,7 @@ func (h *hunt) overrideCopies(variable, path string) (copies []*Copy) {
 			copies = append(copies, h.inFolder(dir)...)
 		}
 		slices.SortStableFunc(copies, newestFirst)
-	} else if c := h.inspect(path); c.Flaw != nil || h.matches(h.target, c.Name) || h.matches(h.target, h.Host.Base(path)) && h.impostor(h.target, c) == nil {
+	} else if c := h.inspect(path); c.Flaw != nil || h.matches(h.target, c.Name) || h.isAlias(c) {
 		copies = []*Copy{c}
 	}
 	for i, c := range copies {
@@ -66,4 +66,9 @@ func (h *hunt) overrideCopies(variable, path string) (copies []*Copy) {
 		}
 	}
 	return copies
+}
+
+// isAlias reports whether a file has the name that was asked for, though its SONAME is another.
+func (h *hunt) isAlias(c *Copy) bool {
+	return h.matches(h.target, h.Host.Base(c.Path)) && h.impostor(h.target, c) == nil
 }

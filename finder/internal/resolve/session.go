@@ -1,8 +1,8 @@
 // Package resolve holds all the policy: which copy of each file a request gets, and why.
 //
 // A request becomes goals (names.go, binaries.go). The solver (solver.go) takes each goal's
-// candidates in the search order (hunt.go), keeps the first that fits (fit.go), and adds what that
-// copy needs as further goals (needs.go). The picks then become a plan (steps.go).
+// candidates (hunt.go) in the search order (route.go), keeps the first that fits (fit.go), and adds
+// what that copy needs as further goals (needs.go). The picks then become a plan (results.go, steps.go).
 package resolve
 
 import (

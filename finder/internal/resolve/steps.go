@@ -19,63 +19,6 @@ type schedule struct {
 	optional bool
 }
 
-// describe fills in the plan for the goals that were asked for.
-func (s *solver) describe(plan *model.Plan, goals []*goal, load bool) {
-	sc := &schedule{solver: s, index: map[*pick]int{}, results: map[*pick]bool{}}
-	if load {
-		plan.Steps = sc.run(goals)
-	}
-	listed := map[*pick]bool{}
-	for _, g := range goals {
-		// Several binaries may link one library, but a name that was asked twice is answered twice.
-		if g.role == asked && len(goals) == len(slices.DeleteFunc(slices.Clone(goals), hasNeeder)) || !listed[g.answer] {
-			plan.Found = append(plan.Found, s.found(g, sc.index[g.answer]))
-		}
-		listed[g.answer] = true
-	}
-	if len(goals) > 0 && goals[0].kind == model.Headers {
-		plan.Found[0].IncludeDirs = s.includeDirs(goals)
-	}
-	for _, p := range s.picks {
-		p.verdict.Chosen = true
-	}
-}
-
-func hasNeeder(g *goal) bool { return g.needer != nil }
-
-func (s *solver) found(g *goal, step int) model.Found {
-	found := s.Found(g.kind, g.label, g.answer.Copy)
-	if g.needer != nil && !g.id.Part {
-		found.Name = g.id.Library.Name
-	}
-	found.Step = step
-	return found
-}
-
-// Found describes a copy as a result.
-func (s *Session) Found(kind model.Kind, name string, c *Copy) model.Found {
-	found := model.Found{Name: name, Path: c.Path, Source: s.sourceOf(c), Version: s.Version(c), CUDA: c.CUDA, Loaded: c.Loaded}
-	if kind == model.Headers {
-		found.Path = c.Folder
-	}
-	return found
-}
-
-func (s *solver) includeDirs(goals []*goal) (dirs []string) {
-	add := func(p *pick) {
-		if !slices.Contains(dirs, p.Folder) {
-			dirs = append(dirs, p.Folder)
-		}
-	}
-	for _, g := range goals {
-		add(g.answer)
-	}
-	for _, p := range s.picks {
-		add(p)
-	}
-	return dirs
-}
-
 func (sc *schedule) run(goals []*goal) []model.Step {
 	for _, g := range goals {
 		sc.results[g.answer] = true
@@ -120,7 +63,7 @@ func (sc *schedule) add(p *pick) {
 	sc.addLinked(p)
 	if sc.results[p] || !p.Loaded && !p.unaided {
 		sc.index[p] = len(sc.steps)
-		sc.steps = append(sc.steps, model.Step{Name: p.Name, Path: p.Path, Loaded: p.Loaded, Optional: sc.optional})
+		sc.steps = append(sc.steps, model.Step{Name: sc.Host.Base(p.Name), Path: p.Path, Loaded: p.Loaded, Optional: sc.optional})
 	}
 }
 

@@ -1,6 +1,12 @@
 package resolve
 
-import "strings"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cudapathfinder/finder/internal/model"
+)
 
 // nearest returns the known name that a typed one most likely stands for, or "".
 func nearest(typed string, known []string) (match string) {
@@ -36,4 +42,23 @@ func editDistance(a, b string) int {
 		}
 	}
 	return rows[len(a)][len(b)]
+}
+
+func unknownName(kind model.Kind, name string) *model.Problem {
+	problem := model.Problemf(model.UnknownName, "%q is not a name that cudapathfinder knows (%s)", name, kind)
+	known := Names(kind)
+	problem.Advice = "The names are: " + strings.Join(known, ", ") + "."
+	if kind == model.Library {
+		problem.Advice += ` A file name, such as "libccl.so.1", works too.`
+	}
+	for _, other := range model.Kinds {
+		if slices.ContainsFunc(Names(other), func(n string) bool { return strings.EqualFold(n, name) }) {
+			problem.Advice = fmt.Sprintf("It is known as another kind of thing: %s.", other)
+			return problem
+		}
+	}
+	if match := nearest(name, known); match != "" {
+		problem.Advice = fmt.Sprintf("Did you mean %q?", match)
+	}
+	return problem
 }

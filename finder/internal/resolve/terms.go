@@ -84,19 +84,14 @@ func (t *terms) readBeside() *model.Problem {
 	if problem != nil {
 		return problem
 	}
-	dir := anchor.Path
-	if !t.Host.IsDir(dir) {
-		dir = t.Host.Dir(dir)
-	}
 	const via = "beside="
-	source := t.Layout.SourceOf(t.Host.Join(dir, "*"), t.want(target{kind: model.Library, id: anchor.id}))
-	if anchor.Path != dir {
-		source = t.Layout.SourceOf(anchor.Path, t.want(target{kind: model.Library, id: anchor.id}))
+	// The source is left open, to be that of the place where each result lies.
+	if t.Host.IsDir(anchor.Path) {
+		t.beside = []*layout.Install{t.Layout.RootInstall("", via, anchor.Path)}
+	} else {
+		t.beside = []*layout.Install{layout.Folder("", via, anchor.Folder)}
 	}
-	t.beside = append([]*layout.Install{layout.Folder(source, via, dir)}, t.Layout.Around(anchor.Path, source, via)...)
-	if anchor.Path == dir {
-		t.beside = append(t.beside, t.Layout.RootInstall(source, via, dir))
-	}
+	t.beside = append(t.beside, t.Layout.Around(anchor.Path, "", via)...)
 	return t.imply(cmp.Or(t.search.BesideCUDA, anchor.CUDA), via+t.Host.Base(anchor.Path))
 }
 
