@@ -98,19 +98,26 @@ def floor(python, names):
 
 
 def compare_loads(python, rounds):
-    print(f"{'ms, import included':34}{'ours':>8}{'theirs':>8}{'floor':>8}  theirs/ours  ours/floor")
+    print(
+        f"{'ms, import included':34}{'ours':>8}{'theirs':>8}{'floor':>8}  theirs/ours  ours/floor"
+    )
     for title, names, before in [
         ("cudart, bare interpreter", ("cudart",), ""),
         ("cudart, common modules imported", ("cudart",), COMMON_IMPORTS),
         ("openimpala's six libraries", SIX, ""),
     ]:
-        us, them, least = medians(python, [ours(names), theirs(names), floor(python, names)], rounds, before)
+        us, them, least = medians(
+            python, [ours(names), theirs(names), floor(python, names)], rounds, before
+        )
         print(f"{title:34}{us:8.2f}{them:8.2f}{least:8.2f}{them / us:13.2f}{us / least:12.2f}")
 
 
 def compare_misses(python, rounds):
     names = ("cutensor",)
-    attempts = [f"try:\n exec({code!r})\nexcept Exception: pass\nelse: raise SystemExit('found')" for code in (ours(names), theirs(names))]
+    attempts = [
+        f"try:\n exec({code!r})\nexcept Exception: pass\nelse: raise SystemExit('found')"
+        for code in (ours(names), theirs(names))
+    ]
     us, them = medians(python, attempts, max(3, rounds // 4))
     print(f"{'a miss':34}{us:8.2f}{them:8.2f}{'':8}{them / us:13.2f}")
 
@@ -125,7 +132,9 @@ def measure_memory(python):
     least, _ = output(python, MEMORY.format(work=floor(python, names), calls=0, again="pass"))
     again = "cudapathfinder.preload('cudart'); cudapathfinder.find_library('cudart')"
     first, last = output(python, MEMORY.format(work=ours(names), calls=10_000, again=again))
-    print(f"Memory beyond the floor: {first - least} kB; growth in 10,000 searches: {last - first} kB")
+    print(
+        f"Memory beyond the floor: {first - least} kB; growth in 10,000 searches: {last - first} kB"
+    )
 
 
 def measure_checks(python, rounds):
@@ -135,7 +144,9 @@ def measure_checks(python, rounds):
     planned, idle, least = medians(python, [*works, floor(python, SIX)], rounds, before)
     # The kernel adds a reaped child's reading to its parent's.
     read = "int(open('/proc/self/io').read().split()[1])"
-    counts = [output(python, f"{before}; first = {read}; {work}; print({read} - first)") for work in works]
+    counts = [
+        output(python, f"{before}; first = {read}; {work}; print({read} - first)") for work in works
+    ]
     print(
         f"Finding and checking the six: {planned - idle:.2f} ms, or {(planned - idle) / least:.1%} "
         f"of loading them; {(counts[0] - counts[1]) // 1000} kB read"
@@ -162,9 +173,13 @@ def measure_scaling(python, scratch, rounds):
     before = "import os, sys, cudapathfinder; cudapathfinder.has_driver()"
     listing = "[os.listdir(entry) for entry in sys.path if os.path.isdir(entry)]"
     works = ["cudapathfinder.find_library('curand')", listing]
-    times = medians(python, works * 2, max(3, rounds // 4), before, [paths[0], paths[0], paths[1], paths[1]])
+    times = medians(
+        python, works * 2, max(3, rounds // 4), before, [paths[0], paths[0], paths[1], paths[1]]
+    )
     for (distributions, entries), search, listings in zip(sizes, times[::2], times[1::2]):
-        print(f"{distributions} distributions, {entries} path entries: {search:.2f} ms; listing them takes {listings:.2f} ms")
+        print(
+            f"{distributions} distributions, {entries} path entries: {search:.2f} ms; listing them takes {listings:.2f} ms"
+        )
 
 
 if __name__ == "__main__":

@@ -29,7 +29,11 @@ def test_preload_describes_each_name_in_the_order_asked(site, engine):
     """
     main, runtime, lt = (
         str(site / "nvidia" / name)
-        for name in ("cublas/lib/libcublas.so.12", "cuda_runtime/lib/libcudart.so.12", "cublas/lib/libcublasLt.so.12")
+        for name in (
+            "cublas/lib/libcublas.so.12",
+            "cuda_runtime/lib/libcudart.so.12",
+            "cublas/lib/libcublasLt.so.12",
+        )
     )
     assert run(code, path=[site], env={"CUDAPATHFINDER_ENGINE": engine}) == [
         ["cublas", main, "wheel", "12.9.1.4", 12, False, main],
@@ -104,7 +108,11 @@ def test_errors_derive_from_oserror_and_pickle():
     for name in names:
         error = pickle.loads(pickle.dumps(getattr(cudapathfinder, name)("why")))
         assert isinstance(error, cudapathfinder.Error) and isinstance(error, OSError)
-        assert (type(error).__module__, type(error).__name__, str(error)) == ("cudapathfinder", name, "why")
+        assert (type(error).__module__, type(error).__name__, str(error)) == (
+            "cudapathfinder",
+            name,
+            "why",
+        )
 
 
 @pytest.mark.parametrize(
@@ -138,7 +146,12 @@ def test_a_malformed_argument_is_a_plain_error_even_when_optional(names, keyword
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("cubals", "cublas"), ("libcusparse", "cusparse"), ("nvidia-cudnn-cu12", "cudnn"), ("nvrt", "nvrtc")],
+    [
+        ("cubals", "cublas"),
+        ("libcusparse", "cusparse"),
+        ("nvidia-cudnn-cu12", "cudnn"),
+        ("nvrt", "nvrtc"),
+    ],
 )
 def test_a_misspelt_name_gets_a_suggestion(typed, meant):
     with pytest.raises(cudapathfinder.UnknownNameError, match=f'Did you mean "{meant}"') as caught:

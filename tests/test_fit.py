@@ -10,7 +10,9 @@ OLD, NEW = "__nvJitLinkCreate_12_4", "__nvJitLinkCreate_12_9"
 
 def cusparse(folder, symbol=NEW):
     needs = {"libnvJitLink.so.12": [symbol]}
-    return fake.library(folder / "libcusparse.so.12", needs=needs, flags=fake.runpath("$ORIGIN/../../nvjitlink/lib"))
+    return fake.library(
+        folder / "libcusparse.so.12", needs=needs, flags=fake.runpath("$ORIGIN/../../nvjitlink/lib")
+    )
 
 
 def nvjitlink(folder, *symbols):
@@ -23,11 +25,18 @@ def site(tmp_path):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_dependency_is_loaded_by_path_before_the_library_path_can_supply_it(site, tmp_path, engine):
+def test_a_dependency_is_loaded_by_path_before_the_library_path_can_supply_it(
+    site, tmp_path, engine
+):
     cusparse(site / "nvidia/cusparse/lib")
     own = nvjitlink(site / "nvidia/nvjitlink/lib", NEW)
-    env = {"LD_LIBRARY_PATH": nvjitlink(tmp_path / "old", OLD).parent, "CUDAPATHFINDER_ENGINE": engine}
-    assert run("cpf.preload('cusparse'); result = mapped('nvJitLink')", path=[site], env=env) == texts(own)
+    env = {
+        "LD_LIBRARY_PATH": nvjitlink(tmp_path / "old", OLD).parent,
+        "CUDAPATHFINDER_ENGINE": engine,
+    }
+    assert run(
+        "cpf.preload('cusparse'); result = mapped('nvJitLink')", path=[site], env=env
+    ) == texts(own)
 
 
 def test_a_dependency_comes_from_the_same_install_before_an_earlier_source(site, tmp_path):
@@ -48,12 +57,22 @@ def test_wheels_in_separate_folders_are_one_install(tmp_path):
 
 def test_a_dependency_is_found_by_the_run_path_alone(tmp_path):
     own = nvjitlink(tmp_path / "store/two", NEW)
-    fake.library(tmp_path / "one/libcusparse.so.12", needs={own.name: [NEW]}, flags=fake.runpath(str(own.parent)))
-    assert run("cpf.preload('cusparse', roots=root); result = mapped('nvJitLink')", root=tmp_path / "one") == texts(own)
+    fake.library(
+        tmp_path / "one/libcusparse.so.12",
+        needs={own.name: [NEW]},
+        flags=fake.runpath(str(own.parent)),
+    )
+    assert run(
+        "cpf.preload('cusparse', roots=root); result = mapped('nvJitLink')", root=tmp_path / "one"
+    ) == texts(own)
 
 
-@pytest.mark.parametrize("names", [["cusparse"], ["nvJitLink", "cusparse"], ["cusparse", "nvJitLink"]])
-def test_the_next_copy_of_the_dependency_is_tried_before_that_of_the_dependent(site, tmp_path, names):
+@pytest.mark.parametrize(
+    "names", [["cusparse"], ["nvJitLink", "cusparse"], ["cusparse", "nvJitLink"]]
+)
+def test_the_next_copy_of_the_dependency_is_tried_before_that_of_the_dependent(
+    site, tmp_path, names
+):
     wheel = cusparse(site / "nvidia/cusparse/lib")
     nvjitlink(site / "nvidia/nvjitlink/lib", OLD)
     cusparse(tmp_path / "toolkit/lib64", OLD)
@@ -65,7 +84,9 @@ def test_the_next_copy_of_the_dependency_is_tried_before_that_of_the_dependent(s
 
 def test_when_no_dependency_fits_the_next_dependent_is_tried(site, tmp_path):
     cusparse(site / "nvidia/cusparse/lib")
-    expected = texts(nvjitlink(site / "nvidia/nvjitlink/lib", OLD), cusparse(tmp_path / "toolkit/lib64", OLD))
+    expected = texts(
+        nvjitlink(site / "nvidia/nvjitlink/lib", OLD), cusparse(tmp_path / "toolkit/lib64", OLD)
+    )
     code = "cpf.preload('cusparse'); result = mapped(top)"
     assert run(code, path=[site], env={"CUDA_HOME": tmp_path / "toolkit"}, top=tmp_path) == expected
 
@@ -87,15 +108,24 @@ def test_a_symbol_with_no_version_is_checked_by_its_prefix(tmp_path):
     unversioned = ["-Wl,-soname,libnccl.so.2"]
     fake.library(tmp_path / "old/libnccl.so.2", ["ncclOld"], soname="", flags=unversioned)
     new = fake.library(tmp_path / "new/libnccl.so.2", ["ncclNew"], soname="", flags=unversioned)
-    helper = fake.library(tmp_path / "old/libhelper.so", ["ncclHelper"], soname="", flags=["-Wl,-soname,libhelper.so"])
-    fake.library(tmp_path / "old/libuser.so.1", undeclared=["ncclNew", "ncclHelper"], flags=[new, helper])
+    helper = fake.library(
+        tmp_path / "old/libhelper.so", ["ncclHelper"], soname="", flags=["-Wl,-soname,libhelper.so"]
+    )
+    fake.library(
+        tmp_path / "old/libuser.so.1", undeclared=["ncclNew", "ncclHelper"], flags=[new, helper]
+    )
     code = "result = call(cpf.load_library('libuser.so.1', roots=roots), 'via_ncclNew')"
     assert run(code, roots=[tmp_path / "old", tmp_path / "new"]) == str(new)
 
 
 def test_a_dependency_without_the_symbol_version_is_passed_over(site, tmp_path):
     cusparse(site / "nvidia/cusparse/lib")
-    fake.library(site / "nvidia/nvjitlink/lib/libnvJitLink.so.12", [NEW], soname="", flags=["-Wl,-soname,libnvJitLink.so.12"])
+    fake.library(
+        site / "nvidia/nvjitlink/lib/libnvJitLink.so.12",
+        [NEW],
+        soname="",
+        flags=["-Wl,-soname,libnvJitLink.so.12"],
+    )
     assert run("result = failure(cpf.preload, 'cusparse')[0]", path=[site]) == "ConflictError"
 
 
@@ -105,7 +135,9 @@ def test_a_family_comes_from_one_folder(site, tmp_path):
     whole = fake.cublas(tmp_path / "toolkit/lib64")
     code = "cpf.preload('cublasLt', 'cublas', roots=root); result = mapped('libcublas')"
     root = fake.library(tmp_path / "root/libcublasLt.so.12", ["cublasLtCreate"]).parent
-    assert run(code, path=[site], env={"CUDA_HOME": tmp_path / "toolkit"}, root=root) == texts(*whole)
+    assert run(code, path=[site], env={"CUDA_HOME": tmp_path / "toolkit"}, root=root) == texts(
+        *whole
+    )
 
 
 def test_prefer_system_takes_the_whole_set_from_the_toolkit(site, tmp_path):
@@ -114,20 +146,32 @@ def test_prefer_system_takes_the_whole_set_from_the_toolkit(site, tmp_path):
     folder = tmp_path / "toolkit/lib64"
     expected = texts(*fake.cublas(folder), cusparse(folder), nvjitlink(folder, NEW))
     env = {"LD_LIBRARY_PATH": folder, "CUDAPATHFINDER_PREFER": "system"}
-    assert run("cpf.preload('cublas', 'cusparse'); result = mapped(top)", path=[site], env=env, top=tmp_path) == expected
+    assert (
+        run(
+            "cpf.preload('cublas', 'cusparse'); result = mapped(top)",
+            path=[site],
+            env=env,
+            top=tmp_path,
+        )
+        == expected
+    )
 
 
 @pytest.mark.parametrize("wheel_needs", ["cublasLtCreate", "cublasLtNew"])
 def test_a_loaded_half_is_completed_from_its_own_folder(site, tmp_path, wheel_needs):
     fake.cublas(site / "nvidia/cublas/lib", symbols=[wheel_needs])
     main, lt = fake.cublas(tmp_path / "toolkit/lib64")
-    assert run("ctypes.CDLL(lt); result = cpf.load_library('cublas')", path=[site], lt=lt) == str(main)
+    assert run("ctypes.CDLL(lt); result = cpf.load_library('cublas')", path=[site], lt=lt) == str(
+        main
+    )
 
 
 def test_a_loaded_half_that_lacks_a_symbol_is_a_conflict(site, tmp_path):
     fake.cublas(site / "nvidia/cublas/lib", symbols=["cublasLtNew"])
     lt = fake.library(tmp_path / "toolkit/lib64/libcublasLt.so.12", ["cublasLtCreate"])
-    name, message = run("ctypes.CDLL(lt); result = failure(cpf.preload, 'cublas')", path=[site], lt=lt)
+    name, message = run(
+        "ctypes.CDLL(lt); result = failure(cpf.preload, 'cublas')", path=[site], lt=lt
+    )
     assert name == "ConflictError"
     assert f"needs cublasLtNew, which the already loaded {lt} lacks" in message
 
@@ -141,7 +185,11 @@ def test_a_loaded_half_with_no_other_half_is_used_with_a_warning(site, tmp_path)
 
 
 def test_a_library_is_loaded_through_the_path_as_found(tmp_path):
-    real = fake.library(tmp_path / "store/libcurand.so.10", needs={"libhelper.so.1": ["help"]}, flags=fake.runpath("$ORIGIN/more"))
+    real = fake.library(
+        tmp_path / "store/libcurand.so.10",
+        needs={"libhelper.so.1": ["help"]},
+        flags=fake.runpath("$ORIGIN/more"),
+    )
     helper = fake.library(tmp_path / "view/more/libhelper.so.1", ["help"])
     (tmp_path / "view" / real.name).symlink_to(real)
     code = "library = cpf.load_library('curand', roots=root); result = [library, call(library, 'via_help')]"
@@ -181,18 +229,30 @@ def test_a_bad_file_is_named_and_a_good_copy_is_used_instead(tmp_path, spoil, er
     """
     name, message, trace, used = run(code, roots=[bad.parent, good.parent])
     assert (name, used) == (error, str(good))
-    assert str(bad) in message.splitlines()[0] and reason in message.splitlines()[0] and reason in trace
+    assert (
+        str(bad) in message.splitlines()[0]
+        and reason in message.splitlines()[0]
+        and reason in trace
+    )
 
 
 def test_the_drivers_stub_is_passed_over_for_the_real_one(tmp_path):
-    stub, real = (fake.library(tmp_path / name / "libcuda.so.1", ["cuInit"]) for name in ("lib64/stubs", "driver"))
+    stub, real = (
+        fake.library(tmp_path / name / "libcuda.so.1", ["cuInit"])
+        for name in ("lib64/stubs", "driver")
+    )
     fake.library(tmp_path / "lib64/libcurand.so.10", needs={"libcuda.so.1": ["cuInit"]})
     code = "result = call(cpf.load_library('curand', roots=root), 'via_cuInit')"
-    assert run(code, env={"LD_LIBRARY_PATH": f"{stub.parent}:{real.parent}"}, root=tmp_path) == str(real)
+    assert run(code, env={"LD_LIBRARY_PATH": f"{stub.parent}:{real.parent}"}, root=tmp_path) == str(
+        real
+    )
 
 
 def test_the_driver_never_comes_from_a_wheel_or_a_toolkit(site, tmp_path):
-    copies = [fake.library(folder / "libcuda.so.1") for folder in (site / "nvidia/cu13/lib", tmp_path / "lib64", tmp_path / "compat")]
+    copies = [
+        fake.library(folder / "libcuda.so.1")
+        for folder in (site / "nvidia/cu13/lib", tmp_path / "lib64", tmp_path / "compat")
+    ]
     trace = run("result = cpf.explain('cuda')", path=[site], env={"CUDA_HOME": tmp_path})
     assert "NVIDIA driver" in trace or trace.startswith("cuda: /")
     assert not any(str(copy) in trace for copy in copies)
@@ -200,7 +260,11 @@ def test_the_driver_never_comes_from_a_wheel_or_a_toolkit(site, tmp_path):
 
 def test_an_empty_run_path_entry_does_not_let_the_working_directory_in(site, tmp_path):
     folder = site / "nvidia/cuda_nvrtc/lib"
-    fake.library(folder / "libnvrtc.so.12", needs={"librt.so.1": [], "libown.so": []}, flags=fake.runpath(":$ORIGIN"))
+    fake.library(
+        folder / "libnvrtc.so.12",
+        needs={"librt.so.1": [], "libown.so": []},
+        flags=fake.runpath(":$ORIGIN"),
+    )
     own = fake.library(folder / "libown.so")
     for name in ("librt.so.1", "libown.so"):
         fake.library(tmp_path / "cwd" / name)
@@ -211,7 +275,9 @@ def test_an_empty_run_path_entry_does_not_let_the_working_directory_in(site, tmp
 def test_when_the_loader_still_refuses_the_error_says_what_stays_loaded(tmp_path):
     first = fake.library(tmp_path / "libcudart.so.12")
     second = fake.library(tmp_path / "libcurand.so.10", undeclared=["nobody_has_this"])
-    name, message = run("result = failure(cpf.preload, 'cudart', 'curand', roots=root)", root=tmp_path)
+    name, message = run(
+        "result = failure(cpf.preload, 'cudart', 'curand', roots=root)", root=tmp_path
+    )
     assert name == "LoadError"
     refusal, kept = message.split("stay loaded")
     assert f"refused {second}" in refusal and "undefined symbol: nobody_has_this" in refusal
@@ -244,5 +310,7 @@ def test_a_copy_built_for_a_newer_c_runtime_is_passed_over_before_any_load(tmp_p
 def test_a_library_that_the_loader_brought_in_has_a_plain_path_and_its_version(site):
     own = nvjitlink(site / "nvidia/nvjitlink/lib", NEW)
     fake.dist_info(site, "nvidia-nvjitlink-cu12", "12.9.86", own)
-    code = "ctypes.CDLL(user); found = cpf.find_library('nvJitLink'); result = [found, found.version]"
+    code = (
+        "ctypes.CDLL(user); found = cpf.find_library('nvJitLink'); result = [found, found.version]"
+    )
     assert run(code, user=cusparse(site / "nvidia/cusparse/lib")) == [str(own), "12.9.86"]

@@ -20,10 +20,16 @@ def test_a_miss_leads_with_the_cause_and_the_fix_and_lists_every_place(tmp_path)
         "    pip install nvidia-cufft-cu12",
         "    conda install -c conda-forge libcufft cuda-version=12",
     ]
-    places = [f"CUDA_HOME: {tmp_path}/gone (no such folder)", f"LD_LIBRARY_PATH: {tmp_path}\n", f"{tmp_path}/site"]
+    places = [
+        f"CUDA_HOME: {tmp_path}/gone (no such folder)",
+        f"LD_LIBRARY_PATH: {tmp_path}\n",
+        f"{tmp_path}/site",
+    ]
     for place in [*places, "already loaded", "/etc/ld.so.cache", "/usr/local/cuda"]:
         assert place in message
-    assert all(variable in message.split("not set:")[1] for variable in ("CUDA_PATH", "CONDA_PREFIX"))
+    assert all(
+        variable in message.split("not set:")[1] for variable in ("CUDA_PATH", "CONDA_PREFIX")
+    )
     assert len(message.splitlines()) <= 30
 
 
@@ -64,7 +70,9 @@ def test_a_folders_name_cannot_put_shell_syntax_into_a_command(tmp_path):
 
 
 def test_a_missing_dependency_is_named_with_its_own_wheel(tmp_path):
-    library = fake.library(tmp_path / "nvidia/cusparse/lib/libcusparse.so.12", needs={"libnvJitLink.so.12": []})
+    library = fake.library(
+        tmp_path / "nvidia/cusparse/lib/libcusparse.so.12", needs={"libnvJitLink.so.12": []}
+    )
     message = run(MISS, path=[tmp_path], name="cusparse", cuda=None)
     assert message.startswith(f"{library} needs libnvJitLink.so.12, which was not found.")
     assert "pip install nvidia-nvjitlink-cu12\n" in message
@@ -73,8 +81,12 @@ def test_a_missing_dependency_is_named_with_its_own_wheel(tmp_path):
 def test_explain_tells_of_a_hit_and_of_a_miss(tmp_path):
     main, lt = fake.cublas(tmp_path / "nvidia/cublas/lib")
     other, _ = fake.cublas(tmp_path / "nvidia/cu13/lib", 13)
-    hit, miss = run("result = [cpf.explain(n, cuda=12) for n in ('cublas', 'cufft')]", path=[tmp_path])
-    assert hit.startswith(f"cublas: {main} (wheel, CUDA 12)\nOrder of loading:\n    {lt}\n    {main}\n")
+    hit, miss = run(
+        "result = [cpf.explain(n, cuda=12) for n in ('cublas', 'cufft')]", path=[tmp_path]
+    )
+    assert hit.startswith(
+        f"cublas: {main} (wheel, CUDA 12)\nOrder of loading:\n    {lt}\n    {main}\n"
+    )
     assert f"turned down: {other} is for CUDA 13, not 12" in hit and f"chosen: {lt}" in hit
     assert miss.startswith("cufft for CUDA 12 was not found.\nTo fix it")
 
@@ -83,7 +95,13 @@ def test_explain_tells_of_a_hit_and_of_a_miss(tmp_path):
 def test_the_debug_variable_prints_the_trace(tmp_path, value, printed):
     main, _ = fake.cublas(tmp_path / "nvidia/cublas/lib")
     command = [sys.executable, "-c", "import cudapathfinder; cudapathfinder.preload('cublas')"]
-    done = subprocess.run(command, env=environment([tmp_path], CUDAPATHFINDER_DEBUG=value), capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        command,
+        env=environment([tmp_path], CUDAPATHFINDER_DEBUG=value),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     assert done.stdout == "" and (f"chosen: {main}" in done.stderr) == printed
 
 
@@ -94,6 +112,14 @@ def test_a_bad_variable_is_named(variable):
 
 
 def test_a_script_with_no_main_guard_runs_once(tmp_path):
-    script = fake.file(tmp_path / "script.py", "print('ran')\nimport cudapathfinder\ncudapathfinder.preload('cufft')\n")
-    done = subprocess.run([sys.executable, script], env=environment(), capture_output=True, text=True)
-    assert done.stdout == "ran\n" and "cudapathfinder.NotFoundError: cufft was not found" in done.stderr
+    script = fake.file(
+        tmp_path / "script.py",
+        "print('ran')\nimport cudapathfinder\ncudapathfinder.preload('cufft')\n",
+    )
+    done = subprocess.run(
+        [sys.executable, script], env=environment(), capture_output=True, text=True
+    )
+    assert (
+        done.stdout == "ran\n"
+        and "cudapathfinder.NotFoundError: cufft was not found" in done.stderr
+    )

@@ -49,7 +49,9 @@ class Copy:
 
     def suits(self, major):
         # Outside a wheel, nothing tells cuRAND's major.
-        return self.major == major or (self.component == "curand" and "nvidia" not in self.path.parts)
+        return self.major == major or (
+            self.component == "curand" and "nvidia" not in self.path.parts
+        )
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +73,14 @@ def scatter(rng, top, build):
         folder = top / place if place in "01" else top / place / f"nvidia/cu{major}/lib"
         if rng.random() < 0.3:
             wants = rng.randrange(2) if LINKS[component] else 0
-            copy = Copy(folder / soname(component, major), component, major, rng.randrange(2), wants, rng.random() < 0.08)
+            copy = Copy(
+                folder / soname(component, major),
+                component,
+                major,
+                rng.randrange(2),
+                wants,
+                rng.random() < 0.08,
+            )
             data = build(component, major, copy.has, wants, rng.randrange(len(RUN_PATHS)))
             folder.mkdir(parents=True, exist_ok=True)
             copy.path.write_bytes(data[: len(data) // 2] if copy.damaged else data)
@@ -115,7 +124,10 @@ def is_possible(names, cuda, copies, loaded):
 
     # With no major given, whatever is loaded will do.
     open_names = [n for n in names if cuda or not any(c.component == n for c in loaded.values())]
-    return any(complete({}, [soname(name, major) for name in open_names], major) for major in ([cuda] if cuda else MAJORS))
+    return any(
+        complete({}, [soname(name, major) for name in open_names], major)
+        for major in ([cuda] if cuda else MAJORS)
+    )
 
 
 ATTEMPT = """
@@ -155,4 +167,6 @@ def test_we_accept_exactly_what_can_work_and_load_exactly_the_plan(seed, tmp_pat
     # With one copy of each SONAME, and a symbol version for each, nothing else could have been bound.
     assert len({Path(path).name for path in outcome["mapped"]}) == len(outcome["mapped"])
     if "found" in outcome:
-        assert [Path(path).name.split(".")[0] for path in outcome["found"]] == [f"lib{name}" for name in names]
+        assert [Path(path).name.split(".")[0] for path in outcome["found"]] == [
+            f"lib{name}" for name in names
+        ]

@@ -53,7 +53,9 @@ def test_every_library_loads_with_its_wheels_version(major):
     code = "result = [[l.version, l.cuda] for l in cpf.preload(*names)]"
     wheels = [{"nvvm": "nvcc"}.get(name, name) if major < 13 else name for name in names]
     pins = [real.pick(WHEELS[major], name)[0] for name in wheels]
-    assert run(code, path=[real.site(*WHEELS[major])], names=names) == [[pin.split("==")[1], major] for pin in pins]
+    assert run(code, path=[real.site(*WHEELS[major])], names=names) == [
+        [pin.split("==")[1], major] for pin in pins
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +77,11 @@ def test_with_two_majors_installed_later_calls_follow_the_first(both, engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize(
-    "preload", ['cpf.preload("cudart", "cublas", "cusparse", "curand", cuda=12)', "cpf.preload_for(extension)"]
+    "preload",
+    [
+        'cpf.preload("cudart", "cublas", "cusparse", "curand", cuda=12)',
+        "cpf.preload_for(extension)",
+    ],
 )
 def test_openimpalas_extension_imports_after_one_call(both, preload, engine):
     (extension,) = real.site_packages(both).glob("openimpala/_core*.so")
@@ -107,8 +113,13 @@ def test_cusparse_is_refused_with_an_old_nvjitlink_and_loads_with_a_newer_one_an
 def test_nvrtcs_empty_run_path_entry_does_not_let_the_working_directory_in(tmp_path):
     site, planted = real.site(*real.CUDA12), fake.library(tmp_path / "librt.so.1")
     nvrtc = site / "nvidia/cuda_nvrtc/lib/libnvrtc.so.12"
-    assert run("ctypes.CDLL(nvrtc); result = mapped(top)", cwd=tmp_path, nvrtc=nvrtc, top=tmp_path) == [str(planted)]
-    assert run("cpf.preload('nvrtc'); result = mapped(top)", path=[site], cwd=tmp_path, top=tmp_path) == []
+    assert run(
+        "ctypes.CDLL(nvrtc); result = mapped(top)", cwd=tmp_path, nvrtc=nvrtc, top=tmp_path
+    ) == [str(planted)]
+    assert (
+        run("cpf.preload('nvrtc'); result = mapped(top)", path=[site], cwd=tmp_path, top=tmp_path)
+        == []
+    )
 
 
 @pytest.mark.parametrize(("own", "other"), [("9.1.0.70", "9.29.0.40"), ("9.29.0.40", "9.1.0.70")])

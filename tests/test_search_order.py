@@ -16,7 +16,9 @@ def places(tmp_path_factory):
     folders |= {"site": "nvidia/curand/lib", "conda": "lib", "home": "lib64", "nvcc": "lib64"}
     (top / "conda/conda-meta").mkdir(parents=True)
     fake.file(top / "nvcc/bin/nvcc", mode=0o755)
-    return top, {name: fake.library(top / name / sub / "libcurand.so.10") for name, sub in folders.items()}
+    return top, {
+        name: fake.library(top / name / sub / "libcurand.so.10") for name, sub in folders.items()
+    }
 
 
 def test_each_source_gives_way_to_the_one_before(places):
@@ -39,19 +41,33 @@ def test_each_source_gives_way_to_the_one_before(places):
 
 @pytest.mark.parametrize(
     ("argument", "variable", "winner"),
-    [("system", "", "home"), (None, "system", "home"), ("system", "wheels", "site"), ("wheels", ' "System" ', "home")],
+    [
+        ("system", "", "home"),
+        (None, "system", "home"),
+        ("system", "wheels", "site"),
+        ("wheels", ' "System" ', "home"),
+    ],
 )
 def test_the_operator_has_the_last_word_on_the_source(places, argument, variable, winner):
     top, copies = places
     env = {"CUDA_HOME": top / "home", "CUDAPATHFINDER_PREFER": variable}
-    assert run(FIND, path=[top / "site"], env=env, keywords={"prefer": argument})[0] == str(copies[winner])
+    assert run(FIND, path=[top / "site"], env=env, keywords={"prefer": argument})[0] == str(
+        copies[winner]
+    )
 
 
-@pytest.mark.parametrize(("place", "source"), [("site", "wheel"), ("conda", "conda"), ("home", "environment"), ("file", "system")])
+@pytest.mark.parametrize(
+    ("place", "source"),
+    [("site", "wheel"), ("conda", "conda"), ("home", "environment"), ("file", "system")],
+)
 def test_a_loaded_copy_wins_and_is_described_by_where_it_lies(places, place, source):
     top, copies = places
     found = run(
-        "ctypes.CDLL(loaded);" + FIND, path=[top / "site"], env={"CUDA_HOME": top / "home"}, loaded=copies[place], keywords={"roots": top / "roots"}
+        "ctypes.CDLL(loaded);" + FIND,
+        path=[top / "site"],
+        env={"CUDA_HOME": top / "home"},
+        loaded=copies[place],
+        keywords={"roots": top / "roots"},
     )
     assert found == [str(copies[place]), source]
 
@@ -110,7 +126,9 @@ def both(tmp_path_factory):
     fake.cublas(site / "nvidia/cu13/lib", 13)
     fake.library(site / "nvidia/cuda_runtime/lib/libcudart.so.12")
     fake.library(site / "nvidia/cu13/lib/libcudart.so.13")
-    fake.dist_info(site, "nvidia-curand-cu12", "10.3", fake.library(site / "nvidia/curand/lib/libcurand.so.10"))
+    fake.dist_info(
+        site, "nvidia-curand-cu12", "10.3", fake.library(site / "nvidia/curand/lib/libcurand.so.10")
+    )
     fake.library(site / "nvidia/cu13/lib/libcurand.so.10")
     fake.library(site / "nvidia/cufft/lib/libcufft.so.11")
     fake.library(site / "nvidia/cu13/lib/libnvJitLink.so.13")
@@ -140,7 +158,9 @@ def test_only_one_major_is_mapped(both, names, keywords, env):
 
 
 def test_later_calls_follow_the_major_loaded_first(both):
-    code = "cpf.preload('cudart', cuda=12); result = [l.cuda for l in cpf.preload('curand', 'cublas')]"
+    code = (
+        "cpf.preload('cudart', cuda=12); result = [l.cuda for l in cpf.preload('curand', 'cublas')]"
+    )
     assert run(code, path=[both]) == [12, 12]
 
 
@@ -152,7 +172,9 @@ def test_a_guess_between_majors_takes_the_newest_and_warns(both):
 
 def test_an_earlier_source_wins_over_a_newer_major_without_a_warning(both, tmp_path):
     own, _ = fake.cublas(tmp_path, 12)
-    assert run("result = cpf.load_library('cublas', roots=root)", path=[both], root=tmp_path) == str(own)
+    assert run(
+        "result = cpf.load_library('cublas', roots=root)", path=[both], root=tmp_path
+    ) == str(own)
 
 
 def test_a_major_that_the_driver_cannot_run_comes_last_across_sources(both, tmp_path):
@@ -215,15 +237,22 @@ def test_what_is_already_loaded_is_not_refused_for_being_of_two_majors(both):
 def test_a_future_major_needs_no_release(tmp_path):
     fake.library(tmp_path / "nvidia/cu14/lib/libcufft.so.12")
     fake.library(tmp_path / "nvidia/cu14/lib/libcudart.so.14")
-    assert run("result = [l.cuda for l in cpf.preload('cudart', 'cufft', cuda=14)]", path=[tmp_path]) == [14, 14]
+    assert run(
+        "result = [l.cuda for l in cpf.preload('cudart', 'cufft', cuda=14)]", path=[tmp_path]
+    ) == [14, 14]
 
 
 @pytest.mark.parametrize("with_sizes", [True, False])
 def test_after_a_collision_the_file_itself_tells_its_major(tmp_path, with_sizes):
     path = tmp_path / "nvidia/nccl/lib/libnccl.so.2"
-    fake.dist_info(tmp_path, "nvidia-nccl-cu12", "2.27", fake.library(path, source="char pad[9000] = {1};"))
+    fake.dist_info(
+        tmp_path, "nvidia-nccl-cu12", "2.27", fake.library(path, source="char pad[9000] = {1};")
+    )
     source = "" if with_sizes else 'const char banner[] = "NCCL 2.28+cuda13.0";'
-    record = fake.dist_info(tmp_path, "nvidia-nccl-cu13", "2.28", fake.library(path, source=source)) / "RECORD"
+    record = (
+        fake.dist_info(tmp_path, "nvidia-nccl-cu13", "2.28", fake.library(path, source=source))
+        / "RECORD"
+    )
     if not with_sizes:
         record.write_text("nvidia/nccl/lib/libnccl.so.2,,\n")
     code = "result = [cpf.find_library('nccl').cuda, failure(cpf.preload, 'nccl', cuda=12)[1]]"
@@ -235,7 +264,13 @@ def test_after_a_collision_the_file_itself_tells_its_major(tmp_path, with_sizes)
 def test_cudnn_is_judged_by_a_part_since_its_own_file_is_the_same_for_two_majors(tmp_path):
     folder = tmp_path / "nvidia/cudnn/lib"
     main, graph = fake.library(folder / "libcudnn.so.9"), folder / "libcudnn_graph.so.9"
-    fake.dist_info(tmp_path, "nvidia-cudnn-cu13", "9.2", main, fake.library(graph, source="char pad[9000] = {1};"))
+    fake.dist_info(
+        tmp_path,
+        "nvidia-cudnn-cu13",
+        "9.2",
+        main,
+        fake.library(graph, source="char pad[9000] = {1};"),
+    )
     fake.dist_info(tmp_path, "nvidia-cudnn-cu12", "9.1", main, fake.library(graph))
     code = "found = cpf.find_library('cudnn'); result = [found.cuda, found.version]"
     assert run(code, path=[tmp_path]) == [12, "9.1"]

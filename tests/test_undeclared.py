@@ -13,7 +13,9 @@ def site(tmp_path):
 
 def cudnn(folder, flags=()):
     graph = fake.library(folder / "libcudnn_graph.so.9", ["cudnnGraph"], flags=flags)
-    cnn = fake.library(folder / "libcudnn_cnn.so.9", needs={graph.name: ["cudnnGraph"]}, flags=flags)
+    cnn = fake.library(
+        folder / "libcudnn_cnn.so.9", needs={graph.name: ["cudnnGraph"]}, flags=flags
+    )
     return fake.library(folder / "libcudnn.so.9", flags=flags), graph, cnn
 
 
@@ -26,7 +28,11 @@ def test_cudnn_reaches_its_own_parts_and_they_stay_local(site, tmp_path, flags):
         result = [call(library, "open_late", "libcudnn_cnn.so.9"), mapped("libcudnn"),
                   hasattr(ctypes.CDLL(None), "cudnnGraph")]
     """
-    assert run(code, path=[site], env={"LD_LIBRARY_PATH": tmp_path / "other"}) == [str(own[2]), texts(*own), False]
+    assert run(code, path=[site], env={"LD_LIBRARY_PATH": tmp_path / "other"}) == [
+        str(own[2]),
+        texts(*own),
+        False,
+    ]
 
 
 def test_parts_that_the_loader_would_reach_are_left_to_it(site, tmp_path):
@@ -36,7 +42,10 @@ def test_parts_that_the_loader_would_reach_are_left_to_it(site, tmp_path):
         (library,) = cpf.preload("cudnn")
         result = [mapped("libcudnn"), call(library, "open_late", "libcudnn_cnn.so.9")]
     """
-    assert run(code, path=[site], env={"LD_LIBRARY_PATH": tmp_path / "other"}) == [texts(main), str(cnn)]
+    assert run(code, path=[site], env={"LD_LIBRARY_PATH": tmp_path / "other"}) == [
+        texts(main),
+        str(cnn),
+    ]
 
 
 def test_the_library_path_that_counts_is_the_one_the_process_started_with(site, tmp_path):
@@ -66,7 +75,12 @@ def test_a_damaged_part_rules_out_its_library(site, tmp_path):
 
 @pytest.mark.parametrize("before", ["", "ctypes.CDLL(nvrtc)"])
 def test_nvrtc_reaches_its_builtins_whoever_loaded_it(site, before):
-    names = ["libnvrtc.so.13", "libnvrtc-builtins.so.13.0", "libnvrtc.alt.so.13", "libnvrtc-builtins.alt.so.13.0"]
+    names = [
+        "libnvrtc.so.13",
+        "libnvrtc-builtins.so.13.0",
+        "libnvrtc.alt.so.13",
+        "libnvrtc-builtins.alt.so.13.0",
+    ]
     nvrtc, builtins, *_ = (fake.library(site / "nvidia/cu13/lib" / name) for name in names)
     code = f"""
         {before}
@@ -81,7 +95,9 @@ def test_another_component_opened_late_comes_only_from_the_same_install_and_majo
     fake.library(site / "nvidia/cu13/lib/libnvrtc.so.13")
     fake.library(tmp_path / "toolkit/lib64/libnvrtc.so.12")
     code = "cpf.preload('cufft'); result = mapped(top)"
-    assert run(code, path=[site], env={"CUDA_HOME": tmp_path / "toolkit"}, top=tmp_path) == texts(cufft, own)
+    assert run(code, path=[site], env={"CUDA_HOME": tmp_path / "toolkit"}, top=tmp_path) == texts(
+        cufft, own
+    )
 
 
 def test_the_failure_of_a_component_opened_late_does_not_fail_the_call(site):
@@ -109,41 +125,61 @@ def test_preload_for_follows_the_packages_own_libraries_and_takes_the_major_from
         fake.cublas(site / "nvidia" / folder / "lib", major)
         fake.library(site / "nvidia" / folder / f"lib/libnvrtc.so.{major}", ["nvrtcVersion"])
         fake.library(site / "nvidia" / folder / f"lib/libcudart.so.{major}", ["cudaFree"])
-    fake.library(site / "pkg.libs/libinner.so", ["cufftOwnHelper"], {"libcudart.so.12": ["cudaFree"]})
+    fake.library(
+        site / "pkg.libs/libinner.so", ["cufftOwnHelper"], {"libcudart.so.12": ["cudaFree"]}
+    )
     needs = {"libinner.so": [], "libnot_cuda.so.1": []}
     extension = fake.library(
-        site / "pkg/_core.so", needs=needs, undeclared=["cublasCreate_v2", "cufftOwnHelper"], flags=fake.rpath("$ORIGIN/../pkg.libs")
+        site / "pkg/_core.so",
+        needs=needs,
+        undeclared=["cublasCreate_v2", "cufftOwnHelper"],
+        flags=fake.rpath("$ORIGIN/../pkg.libs"),
     )
     code = """
         libraries = cpf.preload_for(extension, also="nvrtc")
         result = [[l.name for l in libraries], mapped("cu13") + mapped("/pkg"),
                   [hasattr(ctypes.CDLL(None), s) for s in ("cudaFree", "cublasCreate_v2", "nvrtcVersion")]]
     """
-    assert run(code, path=[site], extension=extension) == [["cudart", "cublas", "nvrtc"], [], [False, True, False]]
+    assert run(code, path=[site], extension=extension) == [
+        ["cudart", "cublas", "nvrtc"],
+        [],
+        [False, True, False],
+    ]
 
 
 def test_preload_for_checks_the_extensions_own_symbols(site, tmp_path):
     fake.cublas(site / "nvidia/cublas/lib")
     newer = fake.library(tmp_path / "toolkit/lib64/libcublas.so.12", ["cublasNew"])
     extension = fake.library(site / "pkg/_core.so", undeclared=["cublasNew"])
-    assert run("result = cpf.preload_for(e)", path=[site], env={"CUDA_HOME": tmp_path / "toolkit"}, e=extension) == texts(newer)
+    assert run(
+        "result = cpf.preload_for(e)",
+        path=[site],
+        env={"CUDA_HOME": tmp_path / "toolkit"},
+        e=extension,
+    ) == texts(newer)
 
 
 def test_optional_preload_for_passes_over_a_binary_that_could_not_load(site):
     fake.cublas(site / "nvidia/cublas/lib")
-    extension = fake.library(site / "pkg/_core.so", needs={"libcublas.so.12": [], "libcuda.so.99": []})
+    extension = fake.library(
+        site / "pkg/_core.so", needs={"libcublas.so.12": [], "libcuda.so.99": []}
+    )
     code = "result = [cpf.preload_for(e, optional=True), mapped('nvidia'), failure(cpf.preload_for, e)[0]]"
     assert run(code, path=[site], e=extension) == [[], [], "NotFoundError"]
 
 
 def test_preload_for_names_a_file_that_is_missing_or_no_binary(tmp_path):
     paths = [tmp_path / "missing.so", fake.file(tmp_path / "text.so", "text"), tmp_path]
-    failures = run("result = [failure(cpf.preload_for, p, optional=True) for p in paths]", paths=paths)
+    failures = run(
+        "result = [failure(cpf.preload_for, p, optional=True) for p in paths]", paths=paths
+    )
     assert [name for name, _ in failures] == ["NotFoundError", "LoadError", "LoadError"]
     assert all(str(path) in message for path, (_, message) in zip(paths, failures))
 
 
-@pytest.mark.parametrize("beside", ["'libccl.so.2'", "two", "os.path.dirname(two)", "cpf.find_library('libccl.so.2')"])
+@pytest.mark.parametrize(
+    "beside", ["'libccl.so.2'", "two", "os.path.dirname(two)", "cpf.find_library('libccl.so.2')"]
+)
 def test_beside_takes_the_neighbour(tmp_path, beside):
     two = fake.library(tmp_path / "own/libccl.so.2")
     one, other = (fake.library(tmp_path / name / "libccl.so.1") for name in ("own", "other"))
@@ -165,9 +201,15 @@ def test_beside_gives_its_major_and_must_exist(site):
 
 @pytest.mark.parametrize(
     ("folder", "on_path", "winner"),
-    [("plain", True, "loader"), ("plain", False, "neighbour"), ("site-packages/nvidia/x/lib", True, "neighbour")],
+    [
+        ("plain", True, "loader"),
+        ("plain", False, "neighbour"),
+        ("site-packages/nvidia/x/lib", True, "neighbour"),
+    ],
 )
-def test_a_dependency_outside_the_catalog_is_the_loaders_unless_a_wheel_owns_it(tmp_path, folder, on_path, winner):
+def test_a_dependency_outside_the_catalog_is_the_loaders_unless_a_wheel_owns_it(
+    tmp_path, folder, on_path, winner
+):
     fake.library(tmp_path / folder / "libcurand.so.10", needs={"libhelper.so.1": ["help"]})
     copies = {
         "neighbour": fake.library(tmp_path / folder / "libhelper.so.1", ["help"]),

@@ -34,7 +34,9 @@ def library(path, defines=(), needs=None, *, soname=None, undeclared=(), source=
     code = [f"#define PATH {_c_string(path)}", COMMON, source]
     code += [f"const char *{name}(void) {{ return PATH; }}" for name in defines]
     for name in [*undeclared, *(name for names in needs.values() for name in names)]:
-        code.append(f"const char *{name}(void); const char *via_{name}(void) {{ return {name}(); }}")
+        code.append(
+            f"const char *{name}(void); const char *via_{name}(void) {{ return {name}(); }}"
+        )
     stand_ins = [_stand_in(name, tuple(symbols)) for name, symbols in needs.items()]
     _compile(path, "\n".join(code), path.name if soname is None else soname, [*stand_ins, *flags])
     return path
@@ -77,7 +79,20 @@ def _c_string(path):
 
 def _compile(path, code, soname, flags):
     path.unlink(missing_ok=True)  # It may be a hard link.
-    command = ["gcc", "-shared", "-fPIC", "-nostdlib", "-pipe", "-o", path, "-x", "c", "-", "-x", "none"]
+    command = [
+        "gcc",
+        "-shared",
+        "-fPIC",
+        "-nostdlib",
+        "-pipe",
+        "-o",
+        path,
+        "-x",
+        "c",
+        "-",
+        "-x",
+        "none",
+    ]
     if soname:
         command += [f"-Wl,-soname,{soname}", "-Wl,--default-symver"]
     subprocess.run([*command, "-Wl,--no-as-needed", *flags], input=code.encode(), check=True)

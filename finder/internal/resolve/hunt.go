@@ -102,13 +102,10 @@ func (h *hunt) in(install *layout.Install) []*Copy {
 		return copies
 	}
 	var copies []*Copy
-	want := h.want(h.target)
-	for _, dir := range install.Folders(want) {
+	for _, dir := range install.Folders(h.want(h.target)) {
 		for _, c := range h.inFolder(dir) {
-			if install.Accepts(c.Path, want) {
-				c.Source, c.install = install.Source, install
-				copies = append(copies, h.orLoaded(c))
-			}
+			c.Source, c.install = install.Source, install
+			copies = append(copies, h.orLoaded(c))
 		}
 	}
 	slices.SortStableFunc(copies, newestFirst)
