@@ -11,6 +11,9 @@ from tools import build_library, system
 from tools.build_library import ROOT, BuildError
 from tools.workspace import BUILD, environment, fresh, output, pins, run, use_go
 
+# The other Go tests build ELF files. They cover the rules for Windows on Linux.
+WINDOWS_GO_TESTS = ["-run", "^TestOnWindows", "./finder/internal/host"]
+
 
 def library() -> None:
     target = build_library.native_target()
@@ -44,7 +47,7 @@ def demo() -> None:
 
 def test(pytest_arguments: list[str]) -> None:
     if sys.platform == "win32":
-        # The Go tests build ELF files. They cover the Windows rules on Linux.
+        run(use_go(), "test", *WINDOWS_GO_TESTS)
         env = {"CUDAPATHFINDER_TEST_DLLS": str(test_dlls())}
         run(install(), "-m", "pytest", *pytest_arguments, env=env)
         return

@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.support import cache, real
 from tools import develop, release, system
 from tools.build_library import ROOT, BuildError
-from tools.workspace import BUILD, fresh, pins, run
+from tools.workspace import BUILD, fresh, pins, run, use_go
 
 # Python 3.12 crashes on Wine 8.
 WINDOWS_PYTHON = "3.11"
@@ -32,6 +32,8 @@ def wine(arguments: list[str]) -> None:
         "CUDAPATHFINDER_TEST_CACHE": _windows_path(cache.root()),
         "CUDAPATHFINDER_TEST_DLLS": _windows_path(develop.test_dlls()),
     }
+    for_windows = {**env, "GOOS": "windows", "GOARCH": "amd64"}
+    _run_piped(use_go(), "test", "-exec", "wine", *develop.WINDOWS_GO_TESTS, env=for_windows)
     _run_piped("wine", prefix / "python.exe", "-m", "pytest", *arguments, env=env)
 
 

@@ -5,6 +5,8 @@
 
 #include "gate.h"
 
+enum { NO_DIALOGS = SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX };
+
 static void add_and_free(struct cpf_message *message, const char *key, char *value) {
     if (value)
         cpf_add(message, key, value);
@@ -23,7 +25,33 @@ void cpf_describe_caller(struct cpf_message *message) {
         add_and_free(message, "self", cpf_module_path(self));
 }
 
-char *cpf_resolve(char *request) { return cpf_answer(request); }
+/* As Go starts, it changes two settings of the whole process. It can't start before we are loaded. */
+static UINT callers_error_mode;
+static BOOL caller_has_no_boost;
+
+__attribute__((constructor)) static void save_settings(void) {
+    callers_error_mode = GetErrorMode();
+    GetProcessPriorityBoost(GetCurrentProcess(), &caller_has_no_boost);
+}
+
+static void restore_settings(void) {
+    static LONG restored;
+    if (InterlockedExchange(&restored, 1))
+        return;
+    /* Any other mode is one that the caller has chosen since. */
+    if (GetErrorMode() == (callers_error_mode | NO_DIALOGS | SEM_NOGPFAULTERRORBOX))
+        SetErrorMode(callers_error_mode);
+    SetProcessPriorityBoost(GetCurrentProcess(), caller_has_no_boost);
+}
+
+char *cpf_resolve(char *request) {
+    DWORD mode;
+    SetThreadErrorMode(NO_DIALOGS, &mode); /* PATH may name a drive that has no disk. */
+    char *reply = cpf_answer(request);
+    SetThreadErrorMode(mode, NULL);
+    restore_settings();
+    return reply;
+}
 
 void cpf_print(const char *text) {
     DWORD written;

@@ -173,6 +173,18 @@ def test_path_and_the_dll_search_stay_as_they_were(tmp_path):
     assert result == [None, str(on_path)]
 
 
+@pytest.mark.parametrize("mode", [0, 1])
+def test_the_process_keeps_its_error_mode_and_its_own_faults(mode):
+    code = """
+        kernel32.SetErrorMode(mode)
+        cpf.has_driver()
+        result = kernel32.GetErrorMode(), failure(ctypes.string_at, 8)
+    """
+    kept, (_, fault) = run(code, mode=mode)
+    assert kept == mode
+    assert "access violation" in fault
+
+
 def test_threads_that_want_different_copies_all_get_one(tmp_path):
     roots = [cublas(tmp_path / str(number))[0].parent for number in range(16)]
     code = """

@@ -2,7 +2,9 @@ package host
 
 import (
 	"errors"
+	"hash/fnv"
 	"io"
+	"math"
 	"os"
 	"strings"
 	"syscall"
@@ -46,11 +48,23 @@ func open(path string, access uint32) (*os.File, Info, error) {
 	}
 	isDir := data.FileAttributes&syscall.FILE_ATTRIBUTE_DIRECTORY != 0
 	return os.NewFile(uintptr(handle), path), Info{
-		ID:       ID{uint64(data.VolumeSerialNumber), uint64(data.FileIndexHigh)<<32 | uint64(data.FileIndexLow)},
+		ID:       identify(path, &data),
 		Size:     int64(data.FileSizeHigh)<<32 | int64(data.FileSizeLow),
 		Modified: data.LastWriteTime.Nanoseconds(),
 		IsDir:    isDir, Regular: !isDir, Executable: true,
 	}, nil
+}
+
+// identify falls back on the path where a file system numbers no file, as WebDAV and some shared
+// folders don't. All its files would otherwise pass for one.
+func identify(path string, data *syscall.ByHandleFileInformation) ID {
+	index := uint64(data.FileIndexHigh)<<32 | uint64(data.FileIndexLow)
+	if index == 0 || index == math.MaxUint64 {
+		hash := fnv.New64a()
+		_, _ = hash.Write([]byte(strings.ToUpper(path))) // It never fails.
+		index = hash.Sum64()
+	}
+	return ID{uint64(data.VolumeSerialNumber), index}
 }
 
 // Stat implements Disk.
