@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import cudapathfinder
-from tests.support import real
-from tools import build_library, exports
+from tests.support import fake, real
+from tools import build_library, exports, release
 
 LIBRARY = Path(cudapathfinder.__file__).with_name("libcudapathfinder.so")
 FIND_CUDART = "import cudapathfinder; print(cudapathfinder.find_library('cudart').path)"
@@ -127,6 +127,27 @@ def test_the_package_ships_its_header_types_and_go_notice():
 @pytest.mark.matrix
 def test_the_library_exports_only_its_api():
     assert exports.exported(LIBRARY) == exports.API
+
+
+def test_a_package_and_a_library_of_different_versions_say_so(tmp_path):
+    package = shutil.copytree(LIBRARY.parent, tmp_path / "cudapathfinder")
+    source, ours = package / "__init__.py", cudapathfinder.__version__
+    source.write_text(source.read_text().replace(f'"{ours}"', '"99.0.0"'))
+    done = run(sys.executable, "-c", FIND_CUDART, check=False, PYTHONPATH=str(tmp_path))
+    error = done.stderr.splitlines()[-1]
+    assert "ResolverError" in error and "99.0.0" in error and ours in error
+
+
+def test_a_release_refuses_a_stray_export(tmp_path):
+    library = fake.library(tmp_path / "lib.so", ["extra", *exports.API], soname="")
+    with pytest.raises(build_library.BuildError, match=r"stray exports .*'extra'.* lacks \[\]"):
+        release.check_exports(library)
+
+
+def test_a_release_refuses_a_newer_glibc_symbol(tmp_path):
+    code = "long getrandom(void *, long, int); long f(void) { return getrandom(0, 0, 0); }"
+    with pytest.raises(build_library.BuildError, match=r"needs glibc 2\.\d+, newer than 2\.17"):
+        release.check_glibc(fake.library(tmp_path / "lib.so", source=code, flags=["-lc"]))
 
 
 def test_the_same_source_in_two_places_gives_the_same_library(source, tmp_path):

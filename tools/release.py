@@ -58,7 +58,7 @@ def compilers() -> dict[str, str]:
     """Return each wheel's tag, with the C compiler for its library."""
     program = package_folder(_environment(), "ziglang") / "zig"
     zig = f'"{program}" cc -target'
-    glibc = ".".join(map(str, OLDEST_GLIBC))
+    glibc = _dotted(OLDEST_GLIBC)
     return {
         LINUX_X86_64: f"{zig} x86_64-linux-gnu.{glibc}",
         LINUX_AARCH64: f"{zig} aarch64-linux-gnu.{glibc}",
@@ -81,14 +81,14 @@ def _check(python: Path, tag: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         unpack(tag, Path(folder))
         library = Path(folder, "cudapathfinder", target.library)
-        _check_exports(library)
+        check_exports(library)
         _check_go_release(library)
         if target.goos == "linux":
-            _check_glibc(library)
+            check_glibc(library)
             _check_policy(python, tag)
 
 
-def _check_exports(library: Path) -> None:
+def check_exports(library: Path) -> None:
     names = exports.exported(library)
     if names != exports.API:
         stray, missing = sorted(names - exports.API), sorted(exports.API - names)
@@ -101,10 +101,11 @@ def _check_go_release(library: Path) -> None:
         raise BuildError(f"{library.name} was not built by {release}, so others can't reproduce it")
 
 
-def _check_glibc(library: Path) -> None:
+def check_glibc(library: Path) -> None:
     needed = exports.newest_glibc(library)
     if needed > OLDEST_GLIBC:
-        raise BuildError(f"{library.name} needs glibc {needed}, newer than {OLDEST_GLIBC}")
+        newest, oldest = _dotted(needed), _dotted(OLDEST_GLIBC)
+        raise BuildError(f"{library.name} needs glibc {newest}, newer than {oldest}")
 
 
 def _check_policy(python: Path, tag: str) -> None:
@@ -113,3 +114,7 @@ def _check_policy(python: Path, tag: str) -> None:
     verdict = report.partition("consistent with the following platform tag: ")[2]
     if not verdict.startswith(('"manylinux_2_5_', '"manylinux_2_12_', '"manylinux_2_17_')):
         raise BuildError(f"auditwheel doesn't accept the tag {tag}: {report}")
+
+
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
