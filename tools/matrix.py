@@ -17,6 +17,12 @@ from tools.workspace import BUILD, environment, fresh, output, pins, python_of, 
 OLDEST_PYTHON = "python=3.9"
 NEWEST_PYTHON = "python=3.15"
 UV = "uv==0.13.15"
+# A small component, which each cell's own installer adds once the tests that want no CUDA have run.
+NVJPEG = {
+    11: "nvidia-nvjpeg-cu11==11.9.0.86",
+    12: "libnvjpeg=12.4.0.76",
+    13: "nvidia-nvjpeg==13.0.1.86",
+}
 
 
 def test(arguments: list[str]) -> None:
@@ -35,28 +41,37 @@ def test(arguments: list[str]) -> None:
 
 
 def venv(arguments: list[str]) -> None:
-    _pytest(_pip_venv("venv", Path(sys.executable)), "matrix", arguments)
+    python = _pip_venv("venv", Path(sys.executable))
+    _pytest(python, "matrix", arguments)
+    run(python, "-m", "pip", "install", "--quiet", NVJPEG[13])
+    _expect_nvjpeg(python, "wheel", 13)
 
 
 def venv_on_conda(arguments: list[str]) -> None:
-    base = python_of(real.conda(OLDEST_PYTHON))
-    _pytest(_pip_venv("venv-on-conda", base), "matrix", arguments)
+    base = _conda_prefix("base", OLDEST_PYTHON)
+    python = _pip_venv("venv-on-conda", python_of(base))
+    _pytest(python, "matrix", arguments)
+    real.create_conda(base, NVJPEG[12])
+    _expect_nvjpeg(python, "conda", 12)
 
 
 def uv(arguments: list[str]) -> None:
     tool = environment("uv", UV).with_name("uv")
     folder = fresh(BUILD / "matrix" / "uv")
     run(tool, "venv", "--quiet", "--python", python_of(real.conda(NEWEST_PYTHON)), folder)
-    # The fixtures fetch with pip.
-    run(tool, "pip", "install", "--quiet", "--python", folder, "pip", *_requirements())
+    install = [str(tool), "pip", "install", "--quiet", "--python", str(folder)]
+    run(*install, "pip", *_requirements())  # The fixtures fetch with pip.
     _pytest(python_of(folder), "matrix", arguments)
+    run(*install, "--link-mode=symlink", NVJPEG[11])
+    _expect_nvjpeg(python_of(folder), "wheel", 11)
 
 
 def conda(arguments: list[str]) -> None:
-    # A prefix of this build folder's own, since the wheel goes into it.
-    folder = fresh(BUILD / "matrix" / "conda") / "prefix"
-    real.create_conda(folder, "python=3.13", "pip")
-    _pytest(_pip_install(python_of(folder)), "matrix", arguments)
+    prefix = _conda_prefix("conda", "python=3.13", "pip")
+    python = _pip_install(python_of(prefix))
+    _pytest(python, "matrix", arguments)
+    real.create_conda(prefix, NVJPEG[12])
+    _expect_nvjpeg(python, "conda", 12)
 
 
 def old_glibc(_: list[str]) -> None:
@@ -101,6 +116,20 @@ def _tags_for(names: list[str]) -> set[str]:
 
 def _requirements() -> list[str]:
     return [*pins("test"), str(release.wheel(release.LINUX_X86_64))]
+
+
+def _conda_prefix(name: str, *specs: str) -> Path:
+    """Return a prefix of this build folder's own, which a cell may change."""
+    prefix = fresh(BUILD / "matrix" / name) / "prefix"
+    real.create_conda(prefix, *specs)
+    return prefix
+
+
+def _expect_nvjpeg(python: Path, source: str, major: int) -> None:
+    script = "import cudapathfinder as c; x = c.load_library('nvjpeg'); print(x.source, x.cuda)"
+    answer = output(python, "-I", "-c", script).strip()
+    if answer != f"{source} {major}":
+        raise BuildError(f"nvJPEG's source and major are {answer}, not {source} {major}")
 
 
 def _pip_venv(name: str, base: Path) -> Path:

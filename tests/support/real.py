@@ -117,13 +117,14 @@ def conda(*specs, platform=None):
 
 
 def create_conda(folder, *specs, platform=None):
-    """Make a conda-forge prefix in `folder`, for a caller that will change it."""
+    """Make a conda-forge prefix in `folder`, or add to it, for a caller that will change it."""
     if not shutil.which("micromamba"):
         raise SkipTest("needs micromamba: install it and put it on PATH")
     options = ["--root-prefix", cache.root() / "micromamba", "--prefix", folder]
     options += ["--override-channels", "--channel", "conda-forge"]
     options += ["--platform", platform] if platform else []
-    _run("micromamba", "create", "--yes", *options, *specs)
+    command = "install" if Path(folder, "conda-meta").exists() else "create"
+    _run("micromamba", command, "--yes", *options, *specs)
 
 
 def debian(suite, *packages):
