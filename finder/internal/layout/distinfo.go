@@ -174,9 +174,22 @@ func (l *Layout) claims(s *site, path string, p *catalog.Package) (claims []Clai
 		}
 		if at := slices.IndexFunc(l.Record(d), lists); at >= 0 {
 			claims = append(claims, Claim{d, d.record[at].Size})
+		} else if len(d.record) == 0 && inside && p != nil && d.wouldFill(relative, p) {
+			claims = append(claims, Claim{d, -1})
 		}
 	}
 	return claims
+}
+
+// wouldFill judges by the folder alone, for a wheel whose RECORD was dropped, as Bazel's are.
+func (d *Distribution) wouldFill(relative string, p *catalog.Package) bool {
+	switch cuda := pathCUDA(relative); {
+	case strings.HasPrefix(relative, torchFolder):
+		return false
+	case cuda != 0:
+		return d.Name() == p.WheelFor(cuda)
+	}
+	return d.CUDA() != 0 || p.Wheel13 == ""
 }
 
 // mayHaveInstalled spares reading every RECORD whole for a file outside the catalog. Installers

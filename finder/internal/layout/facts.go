@@ -63,9 +63,7 @@ func (l *Layout) factsAt(path string, p *catalog.Package) Facts {
 
 func (l *Layout) wheelFacts(s *site, path string, p *catalog.Package) (facts Facts) {
 	relative, _ := l.host.Relative(s.dir, path)
-	for element := range strings.SplitSeq(relative, "/") {
-		facts.CUDA = cmp.Or(folderCUDA(element), facts.CUDA)
-	}
+	facts.CUDA = pathCUDA(relative)
 	if facts.Owner = l.ownerOf(path, p); facts.Owner != nil {
 		facts.CUDA, facts.Version = cmp.Or(facts.CUDA, facts.Owner.CUDA()), facts.Owner.Version
 	}

@@ -45,9 +45,6 @@ func (i *Install) Folders(want Want) []string {
 	return i.folders(want)
 }
 
-// Accepts is always true: Folders gives only folders whose wanted files are the install's.
-func (i *Install) Accepts(string, Want) bool { return true }
-
 // Layout is the installs that one process can see. It reads the disk only when it is asked.
 type Layout struct {
 	host         *host.Host

@@ -359,6 +359,23 @@ func TestWheels(t *testing.T) {
 				tool ptxas 13: other-major`,
 		},
 		{
+			name: "no RECORD, as under Bazel", root: site, python: python,
+			files: `
+				<R>/nvidia/{curand/lib/libcurand.so.10,cu13/lib/libcurand.so.10,nccl/lib/libnccl.so.2}
+				<R>/nvidia_{curand_cu12-10.3.10.19,curand-10.4.0.35,nccl_cu13-2.28.3}.dist-info/METADATA`,
+			finds: `
+				library curand 12: wheel 12/10.3.10.19 <R>/nvidia/curand/lib/libcurand.so.10
+				library curand 13: wheel 13/10.4.0.35 <R>/nvidia/cu13/lib/libcurand.so.10
+				library nccl 12: other-major`,
+		},
+		{
+			name: "two wheels wrote one file, and the last was cut off", root: site, python: python,
+			files: `
+				<R>/{nvidia/curand/lib/libcurand.so.10,nvidia_curand_cu12-10.3.10.19.dist-info/RECORD}
+				<R>/nvidia_curand_cu11-10.3.0.86.dist-info/RECORD = nvidia/curand/lib/libcurand.so.10,,5`,
+			finds: "library curand: wheel 0/ <R>/nvidia/curand/lib/libcurand.so.10",
+		},
+		{
 			name: "no dist-info and no runtime", root: site, python: python,
 			files: "<R>/nvidia/{curand,cu13}/lib/libcurand.so.10",
 			finds: "library curand 13: wheel 13 <R>/nvidia/cu13/lib/libcurand.so.10",

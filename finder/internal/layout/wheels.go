@@ -39,7 +39,7 @@ func (l *Layout) nvidiaFolders(site string) []string {
 	namespace := l.host.Join(site, wheelNamespace)
 	names, _ := l.host.List(namespace)
 	for _, name := range slices.SortedFunc(slices.Values(names), func(a, b string) int { return host.CompareNumbered(b, a) }) {
-		if path := l.host.Join(namespace, name); folderCUDA(name) != 0 {
+		if path := l.host.Join(namespace, name); pathCUDA(name) != 0 {
 			named = append(named, path)
 		} else if !strings.HasPrefix(name, "__") {
 			others = append(others, path)
@@ -48,10 +48,14 @@ func (l *Layout) nvidiaFolders(site string) []string {
 	return append(named, others...)
 }
 
-// folderCUDA returns the major in a name such as "cu13", or zero.
-func folderCUDA(name string) int {
-	_, cuda := SplitMajor("-" + name)
-	return cuda
+// pathCUDA returns the major that a path inside a site is named for, as nvidia/cu13 is, or zero.
+func pathCUDA(relative string) int {
+	for element := range strings.SplitSeq(relative, "/") {
+		if base, cuda := SplitMajor("-" + element); base == "" {
+			return cuda
+		}
+	}
+	return 0
 }
 
 // wheelFolders returns where wheels keep one kind of file, under their own top folders.
