@@ -3,6 +3,7 @@ package finder
 import (
 	"cudapathfinder/finder/internal/doctor"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/needs"
 	"cudapathfinder/finder/internal/report"
 	"cudapathfinder/finder/internal/resolve"
 )
@@ -10,6 +11,8 @@ import (
 // What a look at the whole machine gives. The fields are described in package model.
 type (
 	Component = model.Component
+	Diagnosis = model.Diagnosis
+	Needs     = model.Needs
 	// Style renders results as the command line shows them.
 	Style = report.Style
 )
@@ -29,4 +32,21 @@ func (f Finder) ExplainIn(style Style, request Request) (text string, ok bool, e
 		return style.Explanation(plan, problem, trace, s.Layout.Installer()), nil
 	})
 	return text, ok, err
+}
+
+// Needs reads what a package wants of CUDA, and says what it would get. It may also be a file,
+// relative to cwd.
+func (f Finder) Needs(name, cwd string) (*Needs, error) {
+	return inSession(f, func(s *resolve.Session) (*Needs, *model.Problem) {
+		survey, problem := needs.Of(s, name, cwd)
+		if problem != nil {
+			return nil, problem
+		}
+		return &survey.Needs, nil
+	})
+}
+
+// Diagnose looks for all that is wrong with the machine's CUDA.
+func (f Finder) Diagnose() (*Diagnosis, error) {
+	return inSession(f, func(s *resolve.Session) (*Diagnosis, *model.Problem) { return doctor.Examine(s), nil })
 }

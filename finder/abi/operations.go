@@ -13,9 +13,17 @@ func (c *call) run() error {
 	}
 	switch op := c.request.Get("op"); op {
 	case "find":
-		return c.plan(false)
+		return c.addPlan(c.Plan(c.wanted(false)))
 	case "load":
-		return c.plan(true)
+		return c.addPlan(c.Plan(c.wanted(true)))
+	case "activated":
+		return c.addPlan(c.PlanActivated(c.request.Get("format"), c.request.Get("entry")))
+	case "home":
+		home, err := c.Home("")
+		if err == nil {
+			c.reply.Add("path", home.Path)
+		}
+		return err
 	case "explain":
 		return c.explain()
 	case "command":
@@ -54,8 +62,7 @@ func (c *call) wanted(load bool) finder.Request {
 	}
 }
 
-func (c *call) plan(load bool) error {
-	plan, err := c.Plan(c.wanted(load))
+func (c *call) addPlan(plan *finder.Plan, err error) error {
 	if err != nil {
 		return err
 	}

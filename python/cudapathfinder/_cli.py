@@ -3,7 +3,7 @@
 import os
 import sys
 
-from . import __version__, _call
+from . import _call
 from ._cli_arguments import parse
 
 TYPE_CHECKING = False
@@ -49,7 +49,7 @@ def _run(arguments: "dict[str, Any]") -> int:
 def _records(arguments: "dict[str, Any]") -> "Records":
     get = arguments.get
     command = get("command") or "list"
-    records: Records = ("command", command, "release", __version__, "python", sys.version.split()[0])
+    records: Records = ("command", command, "python", sys.version.split()[0])
     roots = get("early_roots", []) + get("roots", [])
     records += _call.search_records(get("cuda"), get("prefer"), roots, None)
     records += _call.name_records(tuple(get("names", ())))

@@ -83,6 +83,8 @@ type Need struct {
 	// Name is the component, and File the file name that is wanted, if one is.
 	Name, File string
 	Driver     bool
+	// Optional says that the package seems able to do without it.
+	Optional bool
 	// Evidence has each kind that was seen, the firmest first. By is where the first was seen.
 	Evidence []Evidence
 	By       string
@@ -94,17 +96,10 @@ type Need struct {
 // Firm reports whether a binary can't even be loaded without the library.
 func (n *Need) Firm() bool { return n.Evidence[0] == Linked || n.Evidence[0] == Called }
 
-// Unmet returns the needs whose absence is a problem. The driver's is not, since no install cures
-// it. Nor is that of a library which is only named, beside others that were found: packages name
-// many that they can do without.
+// Unmet returns the needs whose absence is a problem. The driver's is not, since no install cures it.
 func (n *Needs) Unmet() (unmet []Need) {
-	anyFound := false
 	for _, need := range n.Libraries {
-		anyFound = anyFound || need.Found != nil && !need.Driver
-	}
-	for _, need := range n.Libraries {
-		onlyNamed := len(need.Evidence) == 1 && need.Evidence[0] == Named
-		if need.Problem != nil && !need.Driver && !(onlyNamed && anyFound && need.Problem.Absent()) {
+		if need.Problem != nil && !need.Driver && !(need.Optional && need.Problem.Absent()) {
 			unmet = append(unmet, need)
 		}
 	}

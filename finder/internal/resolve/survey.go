@@ -20,6 +20,16 @@ func (s *Session) Copies(kind model.Kind, name string) []*Copy {
 	return s.distinct(slices.Collect(h.all))
 }
 
+// IsPresent reports whether a name has any copy at all, or a setting that may lead to one.
+func (s *Session) IsPresent(kind model.Kind, name string) bool {
+	t, _ := s.lookUp(kind, name)
+	h := (&solver{terms: s.newTerms(&model.Trace{})}).huntFor(&goal{target: t}, nil)
+	for range h.all {
+		return true
+	}
+	return h.failure != nil || s.search.Beside != ""
+}
+
 // Choose returns the copy of one name that a request would get.
 func (s *Session) Choose(kind model.Kind, name string) (*model.Found, *model.Problem) {
 	plan, _, problem := s.Resolve(model.Request{Kind: kind, Names: []string{name}, Partial: true})

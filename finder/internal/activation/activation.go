@@ -1,0 +1,109 @@
+// Package activation keeps the .pth file that preloads for packages as they are imported.
+package activation
+
+import (
+	"slices"
+
+	"cudapathfinder/finder/internal/host"
+	"cudapathfinder/finder/internal/layout"
+	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/needs"
+	"cudapathfinder/finder/internal/resolve"
+)
+
+// Activate adds packages to the file, all or none. Sites are the folders where Python reads such files.
+func Activate(s *resolve.Session, search model.Search, sites, packages []string) (*model.Activation, *model.Problem) {
+	if len(sites) == 0 || len(packages) == 0 {
+		return nil, model.Problemf(model.Invalid, "activating takes a site-packages folder and a package")
+	}
+	site := ownSite(s, sites)
+	result := &model.Activation{Path: s.Host.Join(site, fileName), Packages: packages}
+	var added []*Entry
+	for _, name := range packages {
+		survey, problem := needs.Of(s, name, "")
+		switch {
+		case problem != nil:
+			return nil, problem
+		case len(survey.Modules) == 0:
+			return nil, model.Problemf(model.Invalid, "%s is nothing that Python imports: give the name of a package", name)
+		case len(survey.Always.Names)+len(survey.WithDriver.Names) == 0:
+			return nil, model.Problemf(model.NotFound, "%s shows no sign of wanting a CUDA library, so there is nothing to preload", name)
+		}
+		added, result.Warnings = append(added, newEntry(s, search, survey)), append(result.Warnings, survey.Warnings()...)
+	}
+	defer host.Lock(site)()
+	text, problem := read(result.Path)
+	if problem != nil {
+		return nil, problem
+	}
+	entries, problem := parse(text)
+	if problem != nil {
+		return nil, problem
+	}
+	for _, e := range added {
+		entries = append(slices.DeleteFunc(entries, func(old *Entry) bool { return slices.ContainsFunc(e.Modules, old.isFor) }), e)
+	}
+	return result, write(site, result.Path, entries)
+}
+
+// ownSite returns the site that cudapathfinder is installed in, or failing that the first.
+func ownSite(s *resolve.Session, sites []string) string {
+	at := slices.IndexFunc(sites, func(site string) bool { return s.Host.Same(site, s.Host.Dir(s.Host.Dir(s.Process.Self))) })
+	return s.Host.Clean(sites[max(at, 0)])
+}
+
+func (e *Entry) isFor(name string) bool {
+	return slices.Contains(e.Modules, name) || layout.NormalizeName(e.Package) == layout.NormalizeName(name)
+}
+
+// Deactivate takes packages out of the file in each site. With none named, it removes the file.
+func Deactivate(s *resolve.Session, sites, packages []string) (*model.Activation, *model.Problem) {
+	result := &model.Activation{}
+	for _, site := range sites {
+		site = s.Host.Clean(site)
+		if problem := remove(site, s.Host.Join(site, fileName), packages, result); problem != nil {
+			return nil, problem
+		}
+	}
+	return result, nil
+}
+
+func remove(site, path string, packages []string, result *model.Activation) *model.Problem {
+	defer host.Lock(site)()
+	text, problem := read(path)
+	if text == "" {
+		return problem
+	}
+	entries, problem := parse(text)
+	if problem != nil && len(packages) > 0 { // All of a file can go, whether or not it can be understood.
+		return problem
+	}
+	var kept []*Entry
+	for _, e := range entries {
+		if len(packages) == 0 || slices.ContainsFunc(packages, e.isFor) {
+			result.Packages = append(result.Packages, e.Package)
+		} else {
+			kept = append(kept, e)
+		}
+	}
+	if len(kept) == len(entries) && len(packages) > 0 {
+		return nil
+	}
+	result.Path = path
+	return write(site, path, kept)
+}
+
+func write(site, path string, entries []*Entry) *model.Problem {
+	var err error
+	if len(entries) == 0 {
+		err = host.Remove(path)
+	} else {
+		err = host.WriteFile(site, path, render(entries))
+	}
+	if err == nil {
+		return nil
+	}
+	problem := model.Problemf(model.Unwritable, "%s can't be written: %s", path, host.Reason(err))
+	problem.Advice = `Nothing was changed. "cudapathfinder run --for PACKAGE" needs no right to change the environment.`
+	return problem
+}

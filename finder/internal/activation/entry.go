@@ -1,0 +1,156 @@
+package activation
+
+import (
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/needs"
+	"cudapathfinder/finder/internal/resolve"
+)
+
+// Entry is one activated package. It holds names and never a library's path, so each import makes a
+// search of its own.
+type Entry struct {
+	Package string
+	Modules []string
+	Search  model.Search
+
+	// The rest remembers a survey, since that reads whole binaries. It holds while stamp does.
+	major              string
+	always, withDriver needs.Load
+	sources            []string
+	stamp              string
+}
+
+func newEntry(s *resolve.Session, search model.Search, survey *needs.Survey) *Entry {
+	e := &Entry{
+		Package: survey.Package, Modules: survey.Modules, Search: search,
+		always: survey.Always, withDriver: survey.WithDriver, sources: survey.Sources, stamp: stampOf(s, survey.Sources),
+	}
+	if survey.Major != 0 {
+		e.major = strconv.Itoa(survey.Major)
+	}
+	return e
+}
+
+// stampOf changes when a package is upgraded. It keeps whole seconds, as container images do.
+func stampOf(s *resolve.Session, paths []string) string {
+	hash := fnv.New64a()
+	for _, path := range paths {
+		info, _ := s.Host.Stat(path)
+		_, _ = fmt.Fprintln(hash, info.Size, info.Modified/1e9) // A hash takes anything.
+	}
+	return fmt.Sprintf("%016x", hash.Sum64())
+}
+
+// Request returns what to load as the package is imported, and the major to load it under, or "".
+func (e *Entry) Request(s *resolve.Session) (request model.Request, major string, _ *model.Problem) {
+	if stampOf(s, e.sources) != e.stamp {
+		survey, problem := needs.Of(s, e.Package, "")
+		if problem != nil && problem.Failure == model.NotFound { // It has been uninstalled.
+			return request, "", nil
+		}
+		if problem != nil {
+			return request, "", problem
+		}
+		e = newEntry(s, e.Search, survey)
+	}
+	request = model.Request{Binaries: e.always.Binaries, Names: e.always.Names, Load: true, Optional: true}
+	if s.Driver().Path != "" {
+		request.Binaries, request.Names = slices.Concat(request.Binaries, e.withDriver.Binaries), slices.Concat(request.Names, e.withDriver.Names)
+	}
+	return request, e.major, nil
+}
+
+// field ties a key to the one value or the several that it stands for.
+type field struct {
+	key  string
+	one  *string
+	many *[]string
+}
+
+func (e *Entry) fields() []field {
+	return []field{
+		{key: "package", one: &e.Package}, {key: "module", many: &e.Modules},
+		{key: "cuda", one: &e.Search.CUDA}, {key: "prefer", one: &e.Search.Prefer}, {key: "root", many: &e.Search.Roots},
+		{key: "major", one: &e.major}, {key: "binary", many: &e.always.Binaries}, {key: "name", many: &e.always.Names},
+		{key: "driver-binary", many: &e.withDriver.Binaries}, {key: "driver-name", many: &e.withDriver.Names},
+		{key: "source", many: &e.sources}, {key: "stamp", one: &e.stamp},
+	}
+}
+
+// String writes KEY=VALUE words. They hold no character that means anything to Python or a line reader.
+func (e *Entry) String() string {
+	var words []string
+	for _, f := range e.fields() {
+		if f.many != nil {
+			for _, value := range *f.many {
+				words = append(words, f.key+"="+escape(value))
+			}
+		} else if *f.one != "" {
+			words = append(words, f.key+"="+escape(*f.one))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// ParseEntry reads an entry of one format. It passes over keys that it doesn't know.
+func ParseEntry(format, text string) (*Entry, *model.Problem) {
+	if format != Format {
+		return nil, &model.Problem{Failure: model.Unwritable, Cause: fmt.Sprintf("the activation file is of format %.10q, which a later cudapathfinder wrote", format), Advice: startAgain}
+	}
+	e := &Entry{}
+	fields := e.fields()
+	for word := range strings.FieldsSeq(text) {
+		key, escaped, _ := strings.Cut(word, "=")
+		value, ok := unescape(escaped)
+		switch at := slices.IndexFunc(fields, func(f field) bool { return f.key == key }); {
+		case !ok:
+			return nil, damaged()
+		case at >= 0 && fields[at].many != nil:
+			*fields[at].many = append(*fields[at].many, value)
+		case at >= 0:
+			*fields[at].one = value
+		}
+	}
+	if e.Package == "" {
+		return nil, damaged()
+	}
+	return e, nil
+}
+
+const startAgain = `Run "cudapathfinder deactivate", and then activate again.`
+
+func damaged() *model.Problem {
+	return &model.Problem{Failure: model.Unwritable, Cause: "the activation file is damaged", Advice: startAgain}
+}
+
+// escape writes every byte but the plainest as %XX.
+func escape(text string) string {
+	var b strings.Builder
+	for _, c := range []byte(text) {
+		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.IndexByte("/._-", c) >= 0 {
+			b.WriteByte(c)
+		} else {
+			fmt.Fprintf(&b, "%%%02X", c)
+		}
+	}
+	return b.String()
+}
+
+func unescape(text string) (string, bool) {
+	pieces := strings.Split(text, "%")
+	value := []byte(pieces[0])
+	for _, piece := range pieces[1:] {
+		c, err := strconv.ParseUint(piece[:min(2, len(piece))], 16, 8)
+		if err != nil || len(piece) < 2 {
+			return "", false
+		}
+		value = append(append(value, byte(c)), piece[2:]...)
+	}
+	return string(value), true
+}

@@ -1,0 +1,94 @@
+package activation
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"cudapathfinder/finder/internal/host"
+	"cudapathfinder/finder/internal/model"
+)
+
+// Format is the version of the file and of its entries.
+const Format = "1"
+
+const (
+	fileName = "cudapathfinder-activate.pth"
+	// signature starts the file in every format.
+	signature   = "# cudapathfinder activation, format "
+	entryPrefix = "# entry "
+	maxFile     = 16 << 20
+)
+
+// hook is the one line that Python runs as it starts, and so is kept short. It adds a finder that finds
+// nothing, but runs onImport the first time that it is asked for one of the modules.
+const hook = `import sys; sys.meta_path.insert(0, type("CudapathfinderHook", (), {"find_spec": ` +
+	`lambda self, name, *_, todo={%s}, **__: exec(%s, {"entry": todo.pop(name)}) if name in todo else None})())`
+
+// onImport must do no harm once cudapathfinder is gone. Python holds its import lock around a finder,
+// and importing under that could deadlock with another thread, so it is let go meanwhile.
+const onImport = `import _imp
+try: _imp.release_lock(); held = True
+except RuntimeError: held = False
+try: __import__('cudapathfinder._activation')._activation.preload(` + Format + `, entry)
+except Exception: pass
+finally: held and _imp.acquire_lock()`
+
+// render writes the file. It is ASCII, since Python reads it in the locale's encoding.
+func render(entries []*Entry) string {
+	text := signature + Format + "\n# To undo it, run \"cudapathfinder deactivate\" or delete this file.\n"
+	var todo []string
+	for _, e := range entries {
+		text += entryPrefix + e.String() + "\n"
+		for _, module := range e.Modules {
+			todo = append(todo, pythonString(module)+": "+pythonString(e.String()))
+		}
+	}
+	return text + fmt.Sprintf(hook, strings.Join(todo, ", "), pythonString(onImport)) + "\n"
+}
+
+// pythonString quotes a text. Go's escapes are Python's too, but for bytes that aren't UTF-8.
+func pythonString(text string) string {
+	var b strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if quoted := strconv.QuoteToASCII(text[:size]); r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&b, `\udc%02x`, text[0])
+		} else {
+			b.WriteString(quoted[1 : len(quoted)-1])
+		}
+		text = text[size:]
+	}
+	return `"` + b.String() + `"`
+}
+
+// read returns the text of the file, or "" if there is none. One that isn't ours is an error.
+func read(path string) (string, *model.Problem) {
+	node, err := host.Look(path)
+	var text string
+	if node.Exists {
+		text, err = host.ReadFile(path, maxFile)
+	}
+	switch {
+	case err != nil:
+		return "", model.Problemf(model.Unwritable, "%s can't be read: %s", path, host.Reason(err))
+	case node.Exists && !strings.HasPrefix(text, signature):
+		return "", model.Problemf(model.Unwritable, "%s is in the way, and cudapathfinder didn't make it", path)
+	}
+	return text, nil
+}
+
+func parse(text string) (entries []*Entry, _ *model.Problem) {
+	format, rest, _ := strings.Cut(strings.TrimPrefix(text, signature), "\n")
+	for line := range strings.Lines(rest) {
+		if words, ok := strings.CutPrefix(line, entryPrefix); ok || strings.TrimSpace(format) != Format {
+			e, problem := ParseEntry(strings.TrimSpace(format), words)
+			if problem != nil {
+				return nil, problem
+			}
+			entries = append(entries, e)
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,151 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/resolve"
+)
+
+// set is one copy of each installed component, all of one major.
+type set struct {
+	*resolve.Session
+	major   int
+	members []*member
+	// steps load the libraries. They include dependencies outside the catalog.
+	steps    []model.Step
+	warnings []string
+}
+
+type member struct {
+	kind model.Kind
+	model.Found
+}
+
+func (set *set) member(kind model.Kind, name string) *member {
+	for _, m := range set.members {
+		if m.kind == kind && m.Name == name {
+			return m
+		}
+	}
+	return nil
+}
+
+// choose makes the set: its libraries, and for a build everything else too.
+func choose(s *resolve.Session, build bool) (*set, *model.Problem) {
+	major := cmp.Or(s.Major(), likeliestMajor(s, build))
+	chosen := &set{Session: s.WithMajor(major), major: major}
+	chosen.addLibraries()
+	for _, kind := range model.Kinds {
+		if build && kind != model.Library {
+			chosen.addFiles(kind)
+		}
+	}
+	if len(chosen.members) == 0 {
+		// The runtime is where any install starts, so its absence stands for that of the rest.
+		_, problem := chosen.Choose(model.Library, "cudart")
+		return nil, cmp.Or(problem, model.Problemf(model.NotFound, "no CUDA library was found"))
+	}
+	return chosen, nil
+}
+
+// likeliestMajor returns the major of the first source that has any. Within a source, a build follows
+// the compiler, and otherwise the catalog's order puts the runtime first.
+func likeliestMajor(s *resolve.Session, build bool) int {
+	var found []*model.Found
+	consider := func(kind model.Kind, names ...string) {
+		for _, name := range names {
+			if f, _ := s.Choose(kind, name); f != nil && f.CUDA != 0 {
+				found = append(found, f)
+			}
+		}
+	}
+	if build && s.FirstLoaded() == nil {
+		consider(model.Tool, "nvcc")
+	}
+	consider(model.Library, installedLibraries(s)...)
+	if build {
+		consider(model.Headers, "cudart")
+	}
+	if len(found) == 0 {
+		return 0
+	}
+	unless := func(good bool) int {
+		if good {
+			return 0
+		}
+		return 1
+	}
+	return slices.MinFunc(found, func(a, b *model.Found) int {
+		return cmp.Or(
+			unless(a.Loaded)-unless(b.Loaded),
+			unless(s.Driver().Runs(a.CUDA))-unless(s.Driver().Runs(b.CUDA)),
+			s.Rank(a.Source)-s.Rank(b.Source),
+		)
+	}).CUDA
+}
+
+// installedLibraries leaves out the driver, which must stay the loader's own.
+func installedLibraries(s *resolve.Session) (names []string) {
+	for i := range catalog.Libraries {
+		if library := &catalog.Libraries[i]; !library.Driver && s.IsPresent(model.Library, library.Name) {
+			names = append(names, library.Name)
+		}
+	}
+	return names
+}
+
+// addLibraries takes every library that fits with those before it in the catalog.
+func (set *set) addLibraries() {
+	names := installedLibraries(set.Session)
+	plan, _, problem := set.Resolve(model.Request{Names: names, Load: true, Optional: true})
+	if problem != nil {
+		plan = set.thoseThatFit(names)
+	}
+	set.steps = plan.Steps
+	for _, found := range plan.Found {
+		set.members = append(set.members, &member{model.Library, found})
+	}
+	for _, name := range names {
+		if set.member(model.Library, name) == nil {
+			set.addIncomplete(name)
+		}
+	}
+}
+
+func (set *set) thoseThatFit(names []string) *model.Plan {
+	best, kept := &model.Plan{}, []string(nil)
+	for _, name := range names {
+		plan, _, problem := set.Resolve(model.Request{Names: append(kept, name), Load: true, Optional: true})
+		if problem == nil {
+			best, kept = plan, append(kept, name)
+		} else {
+			set.warnings = append(set.warnings, name+" is left out: "+problem.Cause+".")
+		}
+	}
+	return best
+}
+
+// addIncomplete takes a library that only lacks a dependency, such as the driver. It can be linked
+// against, and leaving it out would let another major's copy of the same name stand in for it.
+func (set *set) addIncomplete(name string) {
+	if _, problem := set.Choose(model.Library, name); problem == nil || !problem.Absent() {
+		return
+	}
+	for _, c := range set.Copies(model.Library, name) {
+		if c.Flaw == nil && (c.CUDA == 0 || c.CUDA == set.major) {
+			set.members = append(set.members, &member{model.Library, set.Found(model.Library, name, c)})
+			return
+		}
+	}
+}
+
+func (set *set) addFiles(kind model.Kind) {
+	for _, name := range resolve.Names(kind) {
+		if found, _ := set.Choose(kind, name); found != nil {
+			set.members = append(set.members, &member{kind, *found})
+		}
+	}
+}
