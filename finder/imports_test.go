@@ -19,8 +19,8 @@ import (
 var layers = [][]string{
 	{"abi", "dl", "internal/catalog/check", "internal/host/hosttest"},
 	{".", "abi/wire", "internal/native"},
-	{"internal/doctor"},
-	{"internal/view"},
+	{"internal/activation", "internal/doctor"},
+	{"internal/needs", "internal/view"},
 	{"internal/report"},
 	{"internal/resolve"},
 	{"internal/layout"},
@@ -93,18 +93,28 @@ func TestOnlyHostTouchesFilesAndNothingRunsPrograms(t *testing.T) {
 		if file.pkg == "internal/host" {
 			continue
 		}
-		for _, door := range []string{"syscall", "io/ioutil", "path/filepath"} {
-			assert.NotContains(t, file.imports(), door, file.path)
-		}
+		assert.NotContains(t, file.imports(), "syscall", file.path)
+		assert.NotContains(t, file.imports(), "io/ioutil", file.path)
 		for node := range ast.Preorder(file.syntax) {
-			if selector, ok := node.(*ast.SelectorExpr); ok && isNamed(selector.X, "os") {
-				assert.Contains(t, []string{"Environ", "Expand", "Stderr"}, selector.Sel.Name, "%s uses os", file.path)
+			if pkg, name := selection(node); harmless[pkg] != nil {
+				assert.Contains(t, harmless[pkg], name, "%s uses %s.%s", file.path, pkg, name)
 			}
 		}
 	}
 }
 
-func isNamed(expression ast.Expr, name string) bool {
-	identifier, ok := expression.(*ast.Ident)
-	return ok && identifier.Name == name
+// harmless is what touches no file, in the packages that can.
+var harmless = map[string][]string{
+	"os":       {"Environ", "Expand", "Getegid", "Geteuid", "Getgid", "Getuid", "Stderr"},
+	"filepath": {"Base", "Clean", "Dir", "FromSlash", "IsAbs", "IsLocal", "Join", "Rel", "ToSlash"},
+}
+
+// selection takes apart a node such as os.Open.
+func selection(node ast.Node) (pkg, name string) {
+	if selector, ok := node.(*ast.SelectorExpr); ok {
+		if identifier, ok := selector.X.(*ast.Ident); ok {
+			return identifier.Name, selector.Sel.Name
+		}
+	}
+	return "", ""
 }
