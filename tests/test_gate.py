@@ -1,5 +1,6 @@
 """The gate is a good guest, and withstands whatever state its host is in."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from tests.support import fake, real
 from tests.support.process import ENGINES, run
 
 both_engines = pytest.mark.parametrize("engine", ENGINES)
+
+MAPS = Path("/proc/self/maps").read_text()
+LOADER, LIBC = (re.search(rf"/\S*/{name}\S*", MAPS)[0] for name in ("ld-", r"libc[.-]"))
 
 HELPERS = r"""
 import json, resource, signal, threading, time
@@ -61,7 +65,8 @@ def limit(name, value):
 def deny_exec(action):
     # A seccomp filter: load the call's number, and answer execve with the action.
     import struct
-    rules = [(0x20, 0, 0, 0), (0x15, 0, 1, 59), (6, 0, 0, action), (6, 0, 0, 0x7FFF0000)]
+    execve = {"x86_64": 59, "aarch64": 221}[os.uname().machine]
+    rules = [(0x20, 0, 0, 0), (0x15, 0, 1, execve), (6, 0, 0, action), (6, 0, 0, 0x7FFF0000)]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *rule) for rule in rules))
     assert libc.prctl(38, 1, 0, 0, 0) == 0
     assert libc.prctl(22, 2, struct.pack("HP", len(rules), ctypes.addressof(code)), 0, 0) == 0
@@ -102,7 +107,7 @@ def own_library(tmp_path):
 @pytest.fixture
 def own_loader(tmp_path):
     """A copy of the loader. A host started with it can swap it, to choose what its child does."""
-    return Path(shutil.copy("/lib64/ld-linux-x86-64.so.2", tmp_path))
+    return Path(shutil.copy(LOADER, tmp_path))
 
 
 @pytest.mark.matrix
@@ -367,7 +372,7 @@ def test_a_request_larger_than_a_sockets_buffer(ask, engine):
 
 
 def test_the_child_runs_on_the_hosts_own_libc(ask, own_loader, tmp_path):
-    libc = Path(shutil.copy("/lib/x86_64-linux-gnu/libc.so.6", tmp_path))
+    libc = Path(shutil.copy(LIBC, tmp_path / "libc.so.6"))
     log = tmp_path / "log"
     trace = ["strace", "-f", "-o", log, "-s", "4096", "-e", "trace=execve,openat"]
     assert ask(
@@ -376,7 +381,7 @@ def test_the_child_runs_on_the_hosts_own_libc(ask, own_loader, tmp_path):
         wrapper=[*trace, own_loader, "--library-path", tmp_path],
     )
     _, _, child = log.read_text().partition('libcudapathfinder.so"]')
-    assert f'"{libc}"' in child and "x86_64-linux-gnu/libc.so.6" not in child
+    assert f'"{libc}"' in child and "linux-gnu/libc.so.6" not in child
 
 
 def test_a_library_loaded_by_a_relative_path_survives_chdir(ask, own_library):
@@ -384,7 +389,8 @@ def test_a_library_loaded_by_a_relative_path_survives_chdir(ask, own_library):
         """
         library = ctypes.CDLL("./libcudapathfinder.so")
         os.chdir("/")
-        result = call(library, "find_library", "cublas", bytes(8)) == want and threads() == 1
+        library.find_library.restype = ctypes.c_char_p
+        result = library.find_library(b"cublas", None).decode() == want and threads() == 1
         """,
         cwd=own_library.parent,
     )
@@ -397,7 +403,7 @@ NO_CHILD = {
     "exec refused": ("deny_exec(0x50000 | 1)", "Operation not permitted"),
     "exec fails late": ("replace(loader, b'#!/bin/sh\\nexit 127')", "without an answer"),
     "library out of reach": (
-        "replace(loader, b'#!/bin/sh\\nexec /lib64/ld-linux-x86-64.so.2 /nowhere')",
+        f"replace(loader, b'#!/bin/sh\\nexec {LOADER} /nowhere')",
         "No such file",
     ),
 }
@@ -457,8 +463,8 @@ def test_a_child_that_goes_wrong_is_an_error(ask, own_loader, case):
 
 
 def test_a_child_killed_unseen_is_not_taken_for_a_denied_exec(ask, own_loader):
-    # The real child, whose socket is cut after it has started. Its status is lost, as SIGCHLD is ignored.
-    script = '#!/bin/sh\nexec /lib64/ld-linux-x86-64.so.2 "$@" </dev/null'
+    # The real child starts, and then ends silently. With SIGCHLD ignored, its status is lost.
+    script = f'#!/bin/sh\nexec {LOADER} "$@" </dev/null'
     assert ask(
         """
         find()

@@ -52,14 +52,16 @@ func (Native) Stat(path string) (Info, error) {
 }
 
 // List implements Disk.
-func (Native) List(dir string) (names []string, err error) {
+func (Native) List(dir string) ([]string, error) { return list(dir, MaxEntries) }
+
+func list(dir string, limit int) (names []string, err error) {
 	fd, err := open(dir, syscall.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}
 	defer descriptor(fd).Close()
 	var buffer [8192]byte
-	for len(names) <= MaxEntries {
+	for len(names) <= limit {
 		var n int
 		err = retry(func() error { n, err = syscall.ReadDirent(fd, buffer[:]); return err })
 		if err != nil || n == 0 {

@@ -47,6 +47,7 @@ type Host struct {
 	Exhausted error
 
 	disk     Disk
+	lookUps  int
 	stats    map[string]statResult
 	listings map[string]listResult
 	current  *File
@@ -63,7 +64,7 @@ type listResult struct {
 	err   error
 }
 
-var errTooManyEntries = errors.New("the folder has too many entries")
+var errTooManyEntries = errors.New("the folder has more entries than the limit of 500000")
 
 // New returns a Host over disk. Close it after use.
 func New(disk Disk, windows bool) *Host {
@@ -83,9 +84,12 @@ func (h *Host) Close() {
 
 // Stat describes a file.
 func (h *Host) Stat(path string) (Info, error) {
+	h.countLookUp(path, remembered)
 	result, ok := h.stats[path]
 	if !ok {
+		h.countLookUp(path, fromDisk)
 		result.info, result.err = h.disk.Stat(path)
+		h.note(result.err)
 		h.stats[path] = result
 	}
 	return result.info, result.err
@@ -108,8 +112,13 @@ func (h *Host) Exists(path string) bool {
 	if _, err := h.Stat(path); err == nil {
 		return true
 	}
-	_, err := h.disk.Readlink(path)
+	_, err := h.readlink(path)
 	return err == nil
+}
+
+func (h *Host) readlink(path string) (string, error) {
+	h.countLookUp(path, fromDisk)
+	return h.disk.Readlink(path)
 }
 
 // Same reports whether two paths lead to one file.
@@ -124,8 +133,10 @@ func (h *Host) Same(a, b string) bool {
 
 // List returns a folder's names, in no order. The caller must not change them.
 func (h *Host) List(dir string) ([]string, error) {
+	h.countLookUp(dir, remembered)
 	result, ok := h.listings[dir]
 	if !ok {
+		h.countLookUp(dir, fromDisk)
 		result.names, result.err = h.disk.List(dir)
 		h.note(result.err)
 		h.listings[dir] = result
@@ -170,7 +181,7 @@ func (h *Host) Real(path string) string {
 	done, todo := h.splitRoot(path)
 	for links := 0; len(todo) > 0; {
 		next := h.Join(done, todo[0])
-		target, err := h.disk.Readlink(next)
+		target, err := h.readlink(next)
 		switch {
 		case todo[0] == "..":
 			done, todo = h.Dir(done), todo[1:]
