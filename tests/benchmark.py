@@ -94,7 +94,8 @@ def floor(python, names):
     code = "from cudapathfinder._call import ask, name_records; import json\n"
     code += f"print(json.dumps(ask('load', name_records({names!r}))['load']))"
     paths = [step.split("/", 1)[1] for step in output(python, code)]
-    return f"import ctypes\nfor path in {[p for p in paths if p]!r}: ctypes.CDLL(path, ctypes.RTLD_GLOBAL)"
+    paths = [path for path in paths if path]
+    return f"import ctypes\nfor path in {paths!r}: ctypes.CDLL(path, ctypes.RTLD_GLOBAL)"
 
 
 def compare_loads(python, rounds):
@@ -178,7 +179,8 @@ def measure_scaling(python, scratch, rounds):
     )
     for (distributions, entries), search, listings in zip(sizes, times[::2], times[1::2]):
         print(
-            f"{distributions} distributions, {entries} path entries: {search:.2f} ms; listing them takes {listings:.2f} ms"
+            f"{distributions} distributions, {entries} path entries: {search:.2f} ms; "
+            f"listing them takes {listings:.2f} ms"
         )
 
 

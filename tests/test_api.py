@@ -44,7 +44,7 @@ def test_preload_describes_each_name_in_the_order_asked(site, engine):
 
 def test_scope(site):
     code = """
-        visible = lambda: [hasattr(ctypes.CDLL(None), s) for s in ("cublasCreate_v2", "cublasLtCreate")]
+        visible = lambda: are_global("cublasCreate_v2", "cublasLtCreate")
         local = cpf.load_library("cublas")
         before = visible()
         (again,) = cpf.preload("cublas")

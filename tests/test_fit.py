@@ -192,7 +192,10 @@ def test_a_library_is_loaded_through_the_path_as_found(tmp_path):
     )
     helper = fake.library(tmp_path / "view/more/libhelper.so.1", ["help"])
     (tmp_path / "view" / real.name).symlink_to(real)
-    code = "library = cpf.load_library('curand', roots=root); result = [library, call(library, 'via_help')]"
+    code = """
+        library = cpf.load_library("curand", roots=root)
+        result = [library, call(library, "via_help")]
+    """
     assert run(code, root=tmp_path / "view") == [str(tmp_path / "view" / real.name), str(helper)]
 
 
@@ -224,7 +227,8 @@ def test_a_bad_file_is_named_and_a_good_copy_is_used_instead(tmp_path, spoil, er
     bad, good = (fake.library(tmp_path / name / "libcurand.so.10") for name in ("bad", "good"))
     bad.write_bytes(spoil(bad.read_bytes()))
     code = """
-        result = [*failure(cpf.preload, "curand", roots=roots[0]), cpf.explain("curand", roots=roots),
+        result = [*failure(cpf.preload, "curand", roots=roots[0]),
+                  cpf.explain("curand", roots=roots),
                   cpf.load_library("curand", roots=roots)]
     """
     name, message, trace, used = run(code, roots=[bad.parent, good.parent])
@@ -268,7 +272,11 @@ def test_an_empty_run_path_entry_does_not_let_the_working_directory_in(site, tmp
     own = fake.library(folder / "libown.so")
     for name in ("librt.so.1", "libown.so"):
         fake.library(tmp_path / "cwd" / name)
-    code = "assert not mapped('librt.'); cpf.preload('nvrtc'); result = [mapped('/cwd/'), mapped('libown')]"
+    code = """
+        assert not mapped("librt.")
+        cpf.preload("nvrtc")
+        result = [mapped("/cwd/"), mapped("libown")]
+    """
     assert run(code, path=[site], cwd=tmp_path / "cwd") == [[], texts(own)]
 
 
@@ -302,7 +310,10 @@ def test_a_copy_built_for_a_newer_c_runtime_is_passed_over_before_any_load(tmp_p
     future = fake.library(tmp_path / "future/libm.so.6", ["novelty"], soname="", flags=flags)
     fake.library(tmp_path / "new/libcurand.so.10", undeclared=["novelty"], flags=[future])
     old = fake.library(tmp_path / "old/libcurand.so.10")
-    code = "result = [*failure(cpf.preload, 'curand', roots=roots[0]), cpf.load_library('curand', roots=roots)]"
+    code = """
+        result = [*failure(cpf.preload, "curand", roots=roots[0])]
+        result += [cpf.load_library("curand", roots=roots)]
+    """
     name, message, used = run(code, roots=[tmp_path / "new", old.parent])
     assert (name, used) == ("ConflictError", str(old)) and "needs GLIBC_9.99" in message
 

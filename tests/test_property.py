@@ -135,7 +135,8 @@ from cudapathfinder import _call
 for path in loaded:
     ctypes.CDLL(path)
 try:
-    reply = _call.ask("load", _call.name_records(names) + _call.search_records(cuda, None, root, None))
+    search = _call.search_records(cuda, None, root, None)
+    reply = _call.ask("load", _call.name_records(names) + search)
 except cpf.Error as error:
     result = {"refusal": str(error), "mapped": mapped(top)}
 else:
@@ -164,7 +165,7 @@ def test_we_accept_exactly_what_can_work_and_load_exactly_the_plan(seed, tmp_pat
     assert ("planned" in outcome) == is_possible(names, cuda, copies, loaded), outcome
     assert "loader refused" not in outcome.get("refusal", "")
     assert outcome["mapped"] == texts(*{*map(str, before), *outcome.get("planned", [])})
-    # With one copy of each SONAME, and a symbol version for each, nothing else could have been bound.
+    # Each SONAME has its own symbol version, so with one copy of each no other can be bound.
     assert len({Path(path).name for path in outcome["mapped"]}) == len(outcome["mapped"])
     if "found" in outcome:
         assert [Path(path).name.split(".")[0] for path in outcome["found"]] == [

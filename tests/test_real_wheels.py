@@ -90,7 +90,8 @@ def test_openimpalas_extension_imports_after_one_call(both, preload, engine):
         spec = importlib.util.spec_from_file_location("_core", extension)
         before = failure(importlib.util.module_from_spec, spec)[0]
         {preload}
-        result = [before, hasattr(importlib.util.module_from_spec(spec), "VoxelImage"), mapped("cu13")]
+        module = importlib.util.module_from_spec(spec)
+        result = [before, hasattr(module, "VoxelImage"), mapped("cu13")]
     """
     env = {"CUDAPATHFINDER_ENGINE": engine}
     assert run(code, python=both, env=env, extension=extension) == ["ImportError", True, []]
@@ -127,7 +128,8 @@ def test_cudnn_reaches_its_own_parts_while_another_release_is_on_the_library_pat
     site, foreign = (real.site(f"nvidia-cudnn-cu12=={version}") for version in (own, other))
     code = """
         cudnn = cpf.load_library("cudnn").cdll
-        assert cudnn.cudnnOpsVersionCheck() == cudnn.cudnnCnnVersionCheck() == cudnn.cudnnAdvVersionCheck() == 0
+        for part in ("Ops", "Cnn", "Adv"):
+            assert cudnn[f"cudnn{part}VersionCheck"]() == 0
         result = [cudnn.cudnnGetVersion(), mapped("libcudnn")]
     """
     version, mapped = run(code, path=[site], env={"LD_LIBRARY_PATH": foreign / "nvidia/cudnn/lib"})

@@ -83,7 +83,12 @@ def test_a_look_alike_or_a_renamed_copy_is_not_the_loaded_library(places, tmp_pa
 
 def test_a_loaded_library_whose_file_is_gone_is_still_used(places, tmp_path):
     gone = fake.library(tmp_path / "libcurand.so.10", ["curandCreate"])
-    code = "ctypes.CDLL(gone); os.remove(gone); cpf.preload('curand'); result = call(None, 'curandCreate')"
+    code = """
+        ctypes.CDLL(gone)
+        os.remove(gone)
+        cpf.preload("curand")
+        result = call(None, "curandCreate")
+    """
     assert run(code, path=[places[0] / "site"], gone=gone) == str(gone)
 
 
@@ -210,7 +215,8 @@ def test_majors_with_different_sonames_coexist(both):
     code = """
         cpf.load_library("cublas", cuda=13)
         cpf.load_library("cudart", cuda=12)
-        result = [call(cpf.load_library("cublas", cuda=12), "via_cublasLtCreate"), cpf.load_library("cublas").cuda]
+        result = [call(cpf.load_library("cublas", cuda=12), "via_cublasLtCreate"),
+                  cpf.load_library("cublas").cuda]
     """
     assert run(code, path=[both]) == [str(both / "nvidia/cublas/lib/libcublasLt.so.12"), 13]
 

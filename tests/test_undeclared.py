@@ -62,7 +62,10 @@ def test_cudnn_8_and_9_in_one_folder_keep_their_own_parts(tmp_path):
     cudnn(tmp_path)
     eight = [fake.library(tmp_path / name) for name in ("libcudnn.so.8", "libcudnn_ops_infer.so.8")]
     (tmp_path / "libcudnn_cnn.so").symlink_to("libcudnn_cnn.so.9")
-    code = "cpf.preload('libcudnn.so.8', roots=root); result = [mapped('libcudnn'), cpf.find_library('libcudnn.so.9', roots=root)]"
+    code = """
+        cpf.preload("libcudnn.so.8", roots=root)
+        result = [mapped("libcudnn"), cpf.find_library("libcudnn.so.9", roots=root)]
+    """
     assert run(code, root=tmp_path) == [texts(*eight), str(tmp_path / "libcudnn.so.9")]
 
 
@@ -84,7 +87,8 @@ def test_nvrtc_reaches_its_builtins_whoever_loaded_it(site, before):
     nvrtc, builtins, *_ = (fake.library(site / "nvidia/cu13/lib" / name) for name in names)
     code = f"""
         {before}
-        result = [call(cpf.load_library("nvrtc"), "open_late", "libnvrtc-builtins.so.13.0"), mapped("libnvrtc")]
+        library = cpf.load_library("nvrtc")
+        result = [call(library, "open_late", "libnvrtc-builtins.so.13.0"), mapped("libnvrtc")]
     """
     assert run(code, path=[site], nvrtc=nvrtc) == [str(builtins), texts(nvrtc, builtins)]
 
@@ -138,7 +142,7 @@ def test_preload_for_follows_the_packages_own_libraries_and_takes_the_major_from
     code = """
         libraries = cpf.preload_for(extension, also="nvrtc")
         result = [[l.name for l in libraries], mapped("cu13") + mapped("/pkg"),
-                  [hasattr(ctypes.CDLL(None), s) for s in ("cudaFree", "cublasCreate_v2", "nvrtcVersion")]]
+                  are_global("cudaFree", "cublasCreate_v2", "nvrtcVersion")]
     """
     assert run(code, path=[site], extension=extension) == [
         ["cudart", "cublas", "nvrtc"],
@@ -164,7 +168,10 @@ def test_optional_preload_for_passes_over_a_binary_that_could_not_load(site):
     extension = fake.library(
         site / "pkg/_core.so", needs={"libcublas.so.12": [], "libcuda.so.99": []}
     )
-    code = "result = [cpf.preload_for(e, optional=True), mapped('nvidia'), failure(cpf.preload_for, e)[0]]"
+    code = """
+        result = [cpf.preload_for(e, optional=True), mapped("nvidia")]
+        result += [failure(cpf.preload_for, e)[0]]
+    """
     assert run(code, path=[site], e=extension) == [[], [], "NotFoundError"]
 
 

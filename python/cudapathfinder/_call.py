@@ -143,7 +143,7 @@ def _open_gate() -> "Callable[[bytes], bytes]":
 def _bind(*names: str) -> "list[Any]":
     """Return functions of the library, as giving a pointer to bytes.
 
-    This builds on _ctypes, as ctypes itself does, since importing ctypes takes longer than a search.
+    This builds on _ctypes, as ctypes does, since importing ctypes takes as long as a search.
     """
     core: Any = __import__("_ctypes")
     byte = type(core._SimpleCData)("Byte", (core._SimpleCData,), {"_type_": "c"})
@@ -152,14 +152,14 @@ def _bind(*names: str) -> "list[Any]":
     function = type(core.CFuncPtr)("Function", (core.CFuncPtr,), signature)
     if sys.implementation.name == "cpython":
         handle = core.LoadLibrary(LIBRARY) if os.name == "nt" else core.dlopen(LIBRARY)
-        library: Any = type(sys.implementation)(_handle=handle)  # A SimpleNamespace.
+        library: object = type("Library", (), {"_handle": handle})
     else:
         library = __import__("ctypes").CDLL(LIBRARY)
     return [function((name, library)) for name in names]
 
 
 def is_supported() -> bool:
-    """Tell whether NVIDIA ships CUDA for this platform. Where it does, a lost library is an error."""
+    """Tell whether NVIDIA ships CUDA for this platform."""
     if _gate is not None or os.path.exists(LIBRARY):
         return True
     from ._platform import has_cuda

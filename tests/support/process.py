@@ -28,6 +28,9 @@ def call(library, function, *arguments):
     text = pointer(*map(os.fsencode, arguments))
     return text and os.fsdecode(text)
 
+def are_global(*symbols):
+    return [hasattr(ctypes.CDLL(None), symbol) for symbol in symbols]
+
 def failure(function, *arguments, **keywords):
     """The name and the message of the exception that a call must raise."""
     try:
