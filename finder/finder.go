@@ -88,7 +88,9 @@ func inSession[T any](f Finder, work func(*resolve.Session) (T, *model.Problem))
 	defer h.Close()
 	session, problem := resolve.New(h, process, f.Search)
 	if problem == nil {
-		result, problem = work(session)
+		if err := h.Run(func() { result, problem = work(session) }); err != nil {
+			return result, &Error{ErrInvalid, err.Error() + "."}
+		}
 	}
 	if h.Exhausted != nil {
 		problem = model.Problemf(ErrBroken, "the search could not read the disk: %s", host.Reason(h.Exhausted))

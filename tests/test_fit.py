@@ -218,7 +218,7 @@ def cut(size):
         (cut(10), "LoadError", "cut short"),
         (cut(-1), "LoadError", "cut short"),
         (lambda data: b"INPUT(libcurand.so.10)\n", "LoadError", "not a shared library"),
-        (lambda data: data[:18] + b"\xb7\0" + data[20:], "NotFoundError", "another CPU (arm64"),
+        (lambda data: data[:18] + b"\x15\0" + data[20:], "NotFoundError", "another CPU (ppc64le"),
         (lambda data: data[:4] + b"\1" + data[5:], "NotFoundError", "another CPU (32-bit"),
         (lambda data: data + b"You are running the stub version", "NotFoundError", "is a stub"),
     ],
