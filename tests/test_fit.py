@@ -325,3 +325,65 @@ def test_a_library_that_the_loader_brought_in_has_a_plain_path_and_its_version(s
         "ctypes.CDLL(user); found = cpf.find_library('nvJitLink'); result = [found, found.version]"
     )
     assert run(code, user=cusparse(site / "nvidia/cusparse/lib")) == [str(own), "12.9.86"]
+
+
+def test_a_pick_gives_way_when_a_later_dependent_needs_more_of_it(tmp_path):
+    cusparse(tmp_path / "a", OLD)
+    fake.library(tmp_path / "a/libuser.so.1", needs={"libnvJitLink.so.12": [NEW]})
+    nvjitlink(tmp_path / "a", OLD)
+    newer = nvjitlink(tmp_path / "b", OLD, NEW)
+    code = "cpf.preload('cusparse', 'libuser.so.1', roots=roots); result = mapped('nvJitLink')"
+    assert run(code, roots=[tmp_path / "a", tmp_path / "b"]) == texts(newer)
+
+
+def test_the_error_is_about_the_copy_that_came_nearest_to_working(tmp_path):
+    fake.library(tmp_path / "stubs/libcurand.so.10")
+    damaged = fake.file(tmp_path / "real/libcurand.so.10")
+    roots = [tmp_path / "stubs", damaged.parent]
+    name, message = run("result = failure(cpf.preload, 'curand', roots=roots)", roots=roots)
+    assert name == "LoadError" and message.startswith(str(damaged))
+
+
+def test_a_link_to_a_stub_is_a_stub(tmp_path):
+    (tmp_path / "libcurand.so.10").symlink_to(fake.library(tmp_path / "stubs/libcurand.so.10"))
+    assert "is a stub" in run("result = failure(cpf.preload, 'curand', roots=top)[1]", top=tmp_path)
+
+
+def test_a_dependency_that_the_loader_would_not_know_by_name_is_passed_over(tmp_path):
+    fake.library(tmp_path / "a/libcusparse.so.12", needs={"libnvJitLink.so.12": []})
+    fake.library(tmp_path / "a/libnvJitLink.so.12", soname="")
+    named = nvjitlink(tmp_path / "b")
+    code = "cpf.preload('cusparse', roots=roots); result = mapped('nvJitLink')"
+    assert run(code, roots=[tmp_path / "a", tmp_path / "b"]) == texts(named)
+
+
+def test_two_names_of_one_soname_give_one_copy(tmp_path):
+    fake.library(tmp_path / "a/libccl.so.1")
+    fake.library(tmp_path / "a/libccl.so", soname="libccl.so.1")  # Intel's aliases are full copies.
+    code = """
+        first, second = cpf.preload("libccl.so.1", "libccl.so", roots=root)
+        result = [first.handle == second.handle, len(mapped("libccl"))]
+    """
+    assert run(code, root=tmp_path / "a") == [True, 1]
+
+
+def test_a_loaded_half_outranks_the_major_and_a_good_copy_elsewhere(site, tmp_path):
+    own = [
+        fake.library(site / "nvidia/cu13/lib" / n) for n in ("libcudnn.so.9", "libcudnn_ops.so.9")
+    ]
+    fake.library(tmp_path / "other/libcudnn.so.9")
+    code = """
+        ctypes.CDLL(part)
+        result = warned(cpf.load_library, "cudnn", cuda=12, roots=root)
+    """
+    used, (warning,) = run(code, part=own[1], root=tmp_path / "other")
+    assert used == str(own[0]) and "CUDA 13, not 12" in warning
+
+
+def test_a_half_is_not_taken_from_elsewhere_when_the_loaded_one_has_its_own(site, tmp_path):
+    fake.cublas(site / "nvidia/cublas/lib")
+    lt = fake.library(tmp_path / "libcublasLt.so.12", ["cublasLtCreate"])
+    fake.library(tmp_path / "libcublas.so.12", needs={"libmissing.so.1": []})
+    code = "ctypes.CDLL(lt); result = failure(cpf.preload, 'cublas')[1]"
+    cause, advice, *_ = run(code, path=[site], lt=lt).splitlines()
+    assert "needs libmissing.so.1" in cause and "LD_LIBRARY_PATH" in advice

@@ -280,3 +280,14 @@ def test_cudnn_is_judged_by_a_part_since_its_own_file_is_the_same_for_two_majors
     fake.dist_info(tmp_path, "nvidia-cudnn-cu12", "9.1", main, fake.library(graph))
     code = "found = cpf.find_library('cudnn'); result = [found.cuda, found.version]"
     assert run(code, path=[tmp_path]) == [12, "9.1"]
+
+
+def test_within_a_major_the_newest_soname_wins(tmp_path):
+    _, nine = (fake.library(tmp_path / f"libcudnn.so.{number}") for number in (8, 9))
+    assert run("result = cpf.find_library('cudnn', roots=root)", root=tmp_path) == str(nine)
+
+
+def test_where_the_loaded_major_has_no_copy_one_that_the_driver_runs_is_next(both, tmp_path):
+    loaded = fake.library(tmp_path / "eleven/libcudart.so.11.0")
+    code = "ctypes.CDLL(loaded); result = cpf.load_library('cublas').cuda"
+    assert run(code, path=[both], env=driver(tmp_path, "570.133.20"), loaded=loaded) == 12

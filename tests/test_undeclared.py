@@ -233,3 +233,40 @@ def test_the_cpp_runtime_is_always_the_loaders(site):
     fake.library(folder / "libstdc++.so.6")
     (used,) = run("cpf.preload('curand'); result = mapped('libstdc++')", path=[site])
     assert not used.startswith(str(site))
+
+
+def test_a_component_opened_late_is_left_to_a_loader_that_would_reach_it(site):
+    folder = site / "nvidia/cu13/lib"
+    cufft = fake.library(folder / "libcufft.so.12", flags=fake.rpath("$ORIGIN"))
+    fake.library(folder / "libnvJitLink.so.13")
+    assert run("cpf.preload('cufft'); result = mapped('nvidia')", path=[site]) == texts(cufft)
+
+
+def test_parts_are_preloaded_where_the_working_directory_could_supply_them(site, tmp_path):
+    _, _, cnn = cudnn(site / "nvidia/cudnn/lib", fake.rpath(":$ORIGIN"))
+    cudnn(tmp_path / "cwd")
+    code = "result = call(cpf.load_library('cudnn'), 'open_late', 'libcudnn_cnn.so.9')"
+    assert run(code, path=[site], cwd=tmp_path / "cwd") == str(cnn)
+
+
+def test_the_loader_is_followed_through_an_inherited_rpath_and_past_another_cpu(tmp_path):
+    flags = fake.rpath("$ORIGIN/a:$ORIGIN/foreign:$ORIGIN/b")
+    fake.library(tmp_path / "libcurand.so.10", needs={"libmiddle.so": []}, flags=flags)
+    fake.library(tmp_path / "a/libmiddle.so", needs={"liblast.so": []})
+    data = (last := fake.library(tmp_path / "b/liblast.so")).read_bytes()
+    fake.file(tmp_path / "foreign/liblast.so").write_bytes(data[:18] + b"\x15\0" + data[20:])
+    code = "cpf.preload('curand', roots=root); result = mapped('liblast')"
+    assert run(code, root=tmp_path) == texts(last)
+
+
+def test_preload_for_wants_nothing_global_for_a_weak_symbol_or_one_that_comes_anyway(site):
+    fake.cublas(site / "nvidia/cublas/lib")
+    source = "__attribute__((weak)) void ncclInit(void); void *hook = ncclInit;"
+    extension = fake.library(
+        site / "_core.so",
+        needs={"libcublas.so.12": []},
+        undeclared=["cublasLtCreate"],
+        source=source,
+    )
+    code = "cpf.preload_for(e); ctypes.CDLL(e); result = are_global('cublasLtCreate')"
+    assert run(code, path=[site], e=extension) == [False]

@@ -32,16 +32,18 @@ func (s *solver) absence(g *goal, nearest *model.Problem) *model.Problem {
 		problem.Failure = model.Conflict
 		problem.Cause += fmt.Sprintf(", and %s is for CUDA %d", s.pin.Path, s.pin.CUDA)
 	}
-	s.cureAbsence(problem, g.target, s.major())
+	s.cureAbsence(problem, g, s.major())
 	return problem
 }
 
-func (s *Session) cureAbsence(problem *model.Problem, t target, major int) {
-	switch {
+func (s *Session) cureAbsence(problem *model.Problem, g *goal, major int) {
+	switch t := g.target; {
 	case t.isDriver():
 		problem.Advice = "Install the NVIDIA driver: no wheel or conda package has it. In a container, pass the GPU in (docker run --gpus all)."
 	case t.entry != nil && t.entry.On(s.Host.Windows) == "" || t.id.Library != nil && t.id.Library.Stems.On(s.Host.Windows) == "":
 		problem.Advice = "NVIDIA doesn't ship it for this operating system."
+	case t.pkg() == nil && g.needer != nil:
+		problem.Advice = "Install the package that has it, or put its folder on " + s.Layout.LibraryPathVariable() + " before the process starts."
 	case t.pkg() == nil:
 		problem.Advice = "Install the package that has it, or say where it is with roots= or " + layout.RootsVariable + "."
 	default:

@@ -18,10 +18,6 @@ func (s *solver) misfit(g *goal, c *Copy) (*model.Problem, *pick) {
 	if g.kind != model.Library {
 		return nil, nil
 	}
-	// Under another of its names, a library may have a SONAME that the plan has already given out.
-	if rival := s.picked(s.fileTarget(c.Name)); rival != nil && !s.Host.Same(rival.Path, c.Path) {
-		return model.Problemf(model.Conflict, "%s has the SONAME of %s", c.Path, rival.Path), rival
-	}
 	if problem, culprit := s.strayFromFamily(c); problem != nil {
 		return problem, culprit
 	}

@@ -110,13 +110,19 @@ func (s *solver) meet(todo *agenda) *deadEnd {
 	if g.needer != nil && g.needer.depth >= model.MaxDepth {
 		return &deadEnd{problem: model.Problemf(model.Invalid, "%s is at the end of a chain of dependencies past the limit of %d", g.needer.Path, model.MaxDepth)}
 	}
-	if g.answer = s.picked(g.target); g.answer == nil {
-		return s.choose(g, todo.rest)
+	if p := s.picked(g.target); p != nil {
+		return s.reuse(g, p, todo.rest)
 	}
-	if problem := s.lacking(g, g.answer.Copy); problem != nil {
-		return &deadEnd{problem, map[*pick]bool{g.answer: true, g.needer: true}}
+	return s.choose(g, todo.rest)
+}
+
+// reuse answers a goal with an earlier pick, since a SONAME can have only one.
+func (s *solver) reuse(g *goal, p *pick, rest *agenda) *deadEnd {
+	if problem := s.lacking(g, p.Copy); problem != nil {
+		return &deadEnd{problem, map[*pick]bool{p: true, g.needer: true}}
 	}
-	return s.meet(todo.rest)
+	g.answer = p
+	return s.meet(rest)
 }
 
 // picked returns the pick that already answers a target, or nil.
@@ -166,6 +172,10 @@ func (s *solver) candidates(h *hunt) iter.Seq[*Copy] {
 // try picks a copy, and goes on to what it needs and then to the rest.
 func (s *solver) try(g *goal, c *Copy, rest *agenda) (*pick, *deadEnd) {
 	p := &pick{Copy: c, goal: g}
+	// A file name may be an alias, for a SONAME that the plan has already given out.
+	if earlier := s.picked(s.fileTarget(c.Name)); earlier != nil && g.kind == model.Library {
+		return p, s.reuse(g, earlier, rest)
+	}
 	if g.needer != nil {
 		p.depth = g.needer.depth + 1
 	}
