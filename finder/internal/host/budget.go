@@ -2,12 +2,9 @@ package host
 
 import "fmt"
 
-// Limits on one Host. They catch the requests that keep within every other limit, but multiply them.
-const (
-	// MaxLookUps bounds the questions about paths, weighed by their cost.
-	MaxLookUps   = 5_000_000
-	MaxBytesRead = 1 << 30
-)
+// MaxLookUps bounds one Host's questions about paths, weighed by their cost. It catches the requests
+// that keep within every other limit, but multiply them.
+const MaxLookUps = 5_000_000
 
 // The weights of a question. A long path multiplies them.
 const remembered, fromDisk = 1, 5
@@ -16,7 +13,7 @@ const remembered, fromDisk = 1, 5
 // passes over what it can't read.
 type overrun struct{ error }
 
-// Run does some work with the Host, and abandons it with an error if it passes a limit.
+// Run does some work with the Host, and abandons it with an error if it passes MaxLookUps.
 func (h *Host) Run(work func()) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
@@ -34,11 +31,5 @@ func (h *Host) Run(work func()) (err error) {
 func (h *Host) countLookUp(path string, weight int) {
 	if h.lookUps += weight * (1 + len(path)/256); h.lookUps > MaxLookUps {
 		panic(overrun{fmt.Errorf("the search would take more look-ups than the limit of %d", MaxLookUps)})
-	}
-}
-
-func (h *Host) countRead(size int) {
-	if h.BytesRead += int64(size); h.BytesRead > MaxBytesRead {
-		panic(overrun{fmt.Errorf("the search would read more than the limit of %d MB", MaxBytesRead>>20)})
 	}
 }

@@ -49,7 +49,7 @@ func (f *File) ReadAt(buffer []byte, offset int64) (int, error) {
 		h.current = f
 	}
 	n, err := h.opened.ReadAt(buffer, offset)
-	h.countRead(n)
+	h.BytesRead += int64(n)
 	return n, err
 }
 

@@ -117,8 +117,6 @@ func TestRunAbandonsOnlyWorkThatPassesALimit(t *testing.T) {
 	h, dir := scratch(t)
 	assert.NoError(t, h.Run(func() { h.IsDir(dir) }))
 	assert.PanicsWithValue(t, "a bug", func() { _ = h.Run(func() { panic("a bug") }) })
-	h.BytesRead = MaxBytesRead
-	assert.ErrorContains(t, h.Run(func() { h.Text(write(t, dir+"/file", "x"), 1) }), "limit of 1024 MB")
 	h.lookUps = MaxLookUps
 	assert.ErrorContains(t, h.Run(func() { h.IsDir(dir) }), "more look-ups than the limit")
 }
