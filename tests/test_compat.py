@@ -22,7 +22,7 @@ import dataclasses, inspect
 
 def describe(value):
     if dataclasses.is_dataclass(value):
-        return [field.name for field in dataclasses.fields(value)], value.__dataclass_params__.frozen
+        return [each.name for each in dataclasses.fields(value)], value.__dataclass_params__.frozen
     if inspect.isclass(value):
         return [base.__name__ for base in value.__mro__]
     if callable(value):
@@ -244,7 +244,8 @@ def test_a_library_is_global_and_says_where_it_was_found(tmp_path, variable, val
         from cudapathfinder import compat
         loaded = compat.load_nvidia_dynamic_lib("nvrtc")
         own = ctypes.CDLL("nvrtc", handle=loaded._handle_uint)
-        result = loaded.found_via, loaded.abs_path, call(own, "identity"), call(None, "nvrtcVersion")
+        bound = call(own, "identity"), call(None, "nvrtcVersion")
+        result = loaded.found_via, loaded.abs_path, *bound
     """
     assert run(code, env={variable: tmp_path / value}) == [found_via, library, library, library]
 
@@ -271,7 +272,8 @@ def test_headers_need_no_companions_and_a_miss_is_not_kept(tmp_path):
         from cudapathfinder import compat
         before = compat.find_nvidia_header_directory("cudart")
         os.environ["CUDA_HOME"] = root
-        result = before, compat.find_nvidia_header_directory("cudart"), failure(cpf.find_headers, "cudart")[0]
+        after = compat.find_nvidia_header_directory("cudart")
+        result = before, after, failure(cpf.find_headers, "cudart")[0]
     """
     assert run(code, root=tmp_path) == [None, str(header.parent), "NotFoundError"]
 

@@ -13,7 +13,11 @@ def toolkit(root, release="12.8"):
     major, minor = map(int, release.split("."))
     fake.file(root / "include/cuda_runtime_api.h", f"#define CUDART_VERSION {major}0{minor}0\n")
     fake.file(root / "include/cuda_runtime.h", CUDART_H)
-    for name in "include/crt/host_defines.h", "nvvm/libdevice/libdevice.10.bc", "lib64/libcudadevrt.a":
+    for name in (
+        "include/crt/host_defines.h",
+        "nvvm/libdevice/libdevice.10.bc",
+        "lib64/libcudadevrt.a",
+    ):
         fake.file(root / name)
     fake.file(root / "bin/nvcc", '#!/bin/sh\ntouch "$0.ran"\n', 0o755)
     fake.library(root / f"lib64/libnvrtc.so.{major}")
@@ -36,19 +40,27 @@ def wheel(site, name, version, *paths):
 def test_every_kind_of_file(tmp_path):
     root = toolkit(tmp_path)
     code = """
-        found = cpf.find_headers("cudart"), cpf.find_tool("nvcc"), cpf.find_bitcode("device"), cpf.find_static("cudadevrt")
+        found = cpf.find_headers("cudart"), cpf.find_tool("nvcc")
+        found += cpf.find_bitcode("device"), cpf.find_static("cudadevrt")
         result = [(os.path.relpath(each, root), each.source, each.cuda) for each in found]
     """
     assert run(code, root=root, env={"CUDA_HOME": root}) == [
         [path, "environment", 12]
-        for path in ("include", "bin/nvcc", "nvvm/libdevice/libdevice.10.bc", "lib64/libcudadevrt.a")
+        for path in (
+            "include",
+            "bin/nvcc",
+            "nvvm/libdevice/libdevice.10.bc",
+            "lib64/libcudadevrt.a",
+        )
     ]
 
 
 @pytest.mark.parametrize("how", ["beside=nvrtc", "beside='nvrtc'", "cuda=12", ""])
 @pytest.mark.parametrize(("release", "fits"), [("11.8", False), ("12.0", True)])
 def test_nvrtc_never_gets_headers_of_another_major(tmp_path, how, release, fits):
-    site = wheel(tmp_path / "site", "nvidia-cuda-nvrtc-cu12", "12.9.86", "cuda_nvrtc/lib/libnvrtc.so.12")
+    site = wheel(
+        tmp_path / "site", "nvidia-cuda-nvrtc-cu12", "12.9.86", "cuda_nvrtc/lib/libnvrtc.so.12"
+    )
     root = toolkit(tmp_path / "toolkit", release)
     code = f"""
         nvrtc = cpf.load_library("nvrtc")
@@ -58,14 +70,18 @@ def test_nvrtc_never_gets_headers_of_another_major(tmp_path, how, release, fits)
             result = str(error)
     """
     answer = run(code, path=[site], env={"CUDA_HOME": root})
-    assert answer == f"{root}/include" if fits else "pip install nvidia-cuda-runtime-cu12" in answer
+    if fits:
+        assert answer == f"{root}/include"
+    else:
+        assert "pip install nvidia-cuda-runtime-cu12" in answer
 
 
 def test_beside_prefers_the_compilers_own_install_to_the_search_order(tmp_path):
     first, other = toolkit(tmp_path / "first"), toolkit(tmp_path / "other", "12.4")
     code = """
         nvrtc, nvvm = (cpf.find_library(name, roots=other) for name in ("nvrtc", "nvvm"))
-        result = cpf.find_headers("cudart"), cpf.find_headers("cudart", beside=nvrtc), cpf.find_bitcode("device", beside=nvvm)
+        result = cpf.find_headers("cudart"), cpf.find_headers("cudart", beside=nvrtc)
+        result += (cpf.find_bitcode("device", beside=nvvm),)
     """
     assert run(code, other=other, env={"CUDA_HOME": first}) == [
         f"{first}/include",
@@ -104,7 +120,9 @@ def test_a_tool_that_cannot_run_is_passed_over(tmp_path, flaw):
 def test_one_clue_leads_to_the_whole_toolkit(tmp_path, clue):
     root = toolkit(tmp_path / "toolkit")
     (tmp_path / "nvcc").symlink_to(root / "bin/nvcc")
-    code = "result = cpf.load_library('nvvm'), cpf.find_bitcode('device'), cpf.find_headers('cudart')"
+    code = (
+        "result = cpf.load_library('nvvm'), cpf.find_bitcode('device'), cpf.find_headers('cudart')"
+    )
     assert run(code, env={clue: tmp_path if clue == "PATH" else root / "lib64"}) == [
         f"{root}/nvvm/lib64/libnvvm.so.4",
         f"{root}/nvvm/libdevice/libdevice.10.bc",

@@ -1,4 +1,4 @@
-"""Headers, bitcode and tools from real wheels, conda-forge and Debian, put to work without a GPU."""
+"""Real wheels, conda-forge and Debian: their headers, bitcode and tools at work, with no GPU."""
 
 import shutil
 import subprocess
@@ -59,13 +59,14 @@ libdevice = cpf.find_bitcode("device", beside=library)
 nvvm, program, size = library.cdll, ctypes.c_void_p(), ctypes.c_size_t()
 assert nvvm.nvvmCreateProgram(ctypes.byref(program)) == 0
 for module in ir.encode(), open(libdevice, "rb").read():
-    assert nvvm.nvvmAddModuleToProgram(program, module, ctypes.c_size_t(len(module)), b"module") == 0
+    assert nvvm.nvvmAddModuleToProgram(program, module, ctypes.c_size_t(len(module)), None) == 0
 assert nvvm.nvvmCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"-arch=compute_80")) == 0
 assert nvvm.nvvmGetCompiledResultSize(program, ctypes.byref(size)) == 0
 ptx = ctypes.create_string_buffer(size.value)
 assert nvvm.nvvmGetCompiledResult(program, ptx) == 0
 open("root.ptx", "wb").write(ptx.value)
-result = libdevice.source, libdevice.cuda, b"sqrt.rn" in ptx.value, cpf.find_tool("ptxas", beside=library)
+ptxas = cpf.find_tool("ptxas", beside=library)
+result = libdevice.source, libdevice.cuda, b"sqrt.rn" in ptx.value, ptxas
 """
 
 
@@ -129,7 +130,9 @@ def test_locator_lists_a_real_install():
     ]
 
 
-@pytest.mark.parametrize("how", ["not activated", "another is activated", "venv on top", "activated"])
+@pytest.mark.parametrize(
+    "how", ["not activated", "another is activated", "venv on top", "activated"]
+)
 def test_conda(how, tmp_path):
     prefix = real.conda(*real.CONDA12)
     where = {"python": prefix / "bin/python", "path": [real.package_site()]}

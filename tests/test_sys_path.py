@@ -16,7 +16,8 @@ pytestmark = pytest.mark.real
 LOAD_CUDART = "result = [(f.path, f.source, f.version, f.cuda) for f in cpf.preload('cudart')]"
 LOAD_CUSPARSE = f"""{HELPERS}
 [cusparse] = cpf.preload("cusparse")
-result = version_of(cusparse.cdll.cusparseGetProperty), cusparse.version, cusparse.cuda, mapped("/nvidia/")
+reported = version_of(cusparse.cdll.cusparseGetProperty)
+result = reported, cusparse.version, cusparse.cuda, mapped("/nvidia/")
 """
 CUSPARSE = ["cusparse/lib/libcusparse.so.12", "nvjitlink/lib/libnvJitLink.so.12"]
 
@@ -27,7 +28,7 @@ def cudart_in(site):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """The runtime's wheel, zipped again from its unpacked copy, for installers to work on offline."""
+    """The runtime's wheel, zipped again from its unpacked copy, so installers can work offline."""
     name = tmp_path_factory.mktemp("wheel") / "nvidia_cuda_runtime_cu12-12.9.79-py3-none-any.whl"
     os.rename(shutil.make_archive(name, "zip", real.site(*real.pick(real.CUDA12, "cudart"))), name)
     return name

@@ -10,7 +10,8 @@ import (
 	"cudapathfinder/finder/internal/host"
 )
 
-const maxRecordSize = 16 << 20
+// Only the start of a larger RECORD is read.
+const maxRecordSize, maxRecordLines = 16 << 20, 200_000
 
 // Distribution is an installed wheel, as the name of its dist-info folder describes it.
 type Distribution struct {
@@ -130,7 +131,11 @@ func (l *Layout) Record(d *Distribution) []Recorded {
 // parseRecord takes each line alone, so that a damaged one can't swallow those after it.
 func parseRecord(text string) []Recorded {
 	record := []Recorded{}
+	lines := 0
 	for line := range strings.Lines(text) {
+		if lines++; lines > maxRecordLines {
+			break
+		}
 		fields := splitCSV(strings.TrimSpace(line))
 		if len(fields) == 0 || strings.TrimSpace(fields[0]) == "" {
 			continue

@@ -25,13 +25,17 @@ bare`)
 	}, record)
 }
 
+func TestOnlyTheStartOfAHugeRecordIsRead(t *testing.T) {
+	assert.Len(t, parseRecord(strings.Repeat("a\n", maxRecordLines+1)), maxRecordLines)
+}
+
 // FuzzRecord also checks that no damage hides a good line after it.
 func FuzzRecord(f *testing.F) {
 	for _, seed := range []string{"", "a/b.so,sha256=x,12\n", `"a,b",,`, `"open,,1`, "a\\b,,-1\r\n", "\xff\x00,,,,", `""",",`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		record := parseRecord(text + "\nlast.so,,5")
+		record := parseRecord(text[:min(len(text), maxRecordLines/2)] + "\nlast.so,,5")
 		require.LessOrEqual(t, len(record), strings.Count(text, "\n")+2)
 		require.Equal(t, Recorded{"last.so", 5}, record[len(record)-1])
 		for _, entry := range record {

@@ -1,4 +1,4 @@
-"""The lists that cuda.pathfinder publishes. The functions accept the whole catalog, which is larger."""
+"""The lists that cuda.pathfinder publishes. The functions accept the whole catalog."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""cuda.pathfinder's results and errors. Clients rely on their fields, and on which can be assigned."""
+"""cuda.pathfinder's results and errors. Clients read their fields, and assign to some."""
 
 from __future__ import annotations
 
