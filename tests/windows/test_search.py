@@ -67,6 +67,19 @@ def test_a_toolkit_supplies_more_than_its_bin_folder(tmp_path):
     assert run(code, env={"PATH": tmp_path / "bin"}) == list(map(str, files))
 
 
+@pytest.mark.parametrize(("driver", "major"), [("driver560", 12), ("driver581", 13)])
+def test_the_drivers_version_breaks_a_tie(driver, major, tmp_path):
+    dll(tmp_path / "Windows/System32/nvcuda.dll", driver)
+    cublas(tmp_path / "site/nvidia/cublas/bin")
+    cublas(tmp_path / "site/nvidia/cu13/bin/x86_64", 13)
+    code = """
+        os.environ["SystemRoot"] = windows
+        result = cpf.find_library("cublas").cuda, cpf.find_library("cuda").version, mapped("nvcuda")
+    """
+    version = {"driver560": "560.94", "driver581": "581.08"}[driver]
+    assert run(code, path=[tmp_path / "site"], windows=tmp_path / "Windows") == [major, version, []]
+
+
 def test_a_miss_names_the_wheel_and_a_variable_set_later_counts(tmp_path):
     main, _ = cublas(tmp_path / "bin")
     code = """
