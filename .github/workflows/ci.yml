@@ -25,12 +25,18 @@ jobs:
           name: dist
           path: dist
 
-  native:
-    strategy:
-      fail-fast: false
-      matrix:
-        runner: [windows-2025, ubuntu-24.04-arm]
-    runs-on: ${{ matrix.runner }}
+  arm:
+    runs-on: ubuntu-24.04-arm
+    timeout-minutes: 45
+    container:
+      image: python:3.11-bookworm
+      options: --privileged
+    steps:
+      - uses: actions/checkout@v5
+      - run: ./build.sh test
+
+  windows:
+    runs-on: windows-2025
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
