@@ -69,7 +69,12 @@ def test_a_c_program_finds_and_loads_the_real_cublas(client, engine):
 @pytest.mark.parametrize("operation", ["find", "load"])
 @pytest.mark.parametrize(
     ("name", "words"),
-    [([], "empty"), ([""], "empty"), (["cubals"], "cublas"), (["libabsent.so.1"], "libabsent.so.1")],
+    [
+        ([], "empty"),
+        ([""], "empty"),
+        (["cubals"], "cublas"),
+        (["libabsent.so.1"], "libabsent.so.1"),
+    ],
 )
 def test_a_failure_gives_null_and_a_message(client, operation, name, words):
     status, message = outcome(client, operation, *name)
@@ -130,7 +135,8 @@ def test_a_constructor_may_call_while_other_threads_do(site, engine, tmp_path):
         [worker.start() for worker in workers]
         library = cpf.load_library(os.path.basename(plugin), roots=os.path.dirname(plugin))
         [worker.join() for worker in workers]
-        result = ctypes.c_void_p.in_dll(library.cdll, "handle").value == cpf.load_library("cublas").handle
+        handle = ctypes.c_void_p.in_dll(library.cdll, "handle").value
+        result = handle == cpf.load_library("cublas").handle
     """
     path = [real.package_site(), site]
     assert run(code, path=path, env={"CUDAPATHFINDER_ENGINE": engine}, plugin=plugin)
@@ -166,7 +172,11 @@ def test_the_gate_is_clean_under_sanitizers(site, tmp_path, monkeypatch):
     client = build_client(tmp_path / "client", tmp_path, *SANITIZERS)
     refused = fake.library(tmp_path / "librefused.so.1", undeclared=["nowhere"])
     for engine in ENGINES:
-        env = {"PYTHONPATH": site, "CUDAPATHFINDER_ROOTS": tmp_path, "CUDAPATHFINDER_ENGINE": engine}
+        env = {
+            "PYTHONPATH": site,
+            "CUDAPATHFINDER_ROOTS": tmp_path,
+            "CUDAPATHFINDER_ENGINE": engine,
+        }
         assert outcome(client, "threads", "cublas", **env) == (0, cublas_in(site))
         assert outcome(client, "find", "libabsent.so.1", **env)[0] == 1
         status, message = outcome(client, "load", refused.name, **env)

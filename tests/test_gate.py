@@ -62,6 +62,10 @@ def passed(pid):
 def limit(name, value):
     resource.setrlimit(getattr(resource, "RLIMIT_" + name), (value, value))
 
+def soft_limit(name, value):
+    which = getattr(resource, "RLIMIT_" + name)
+    resource.setrlimit(which, (value, resource.getrlimit(which)[1]))
+
 def deny_exec(action):
     # A seccomp filter: load the call's number, and answer execve with the action.
     import struct
@@ -113,7 +117,7 @@ def own_loader(tmp_path):
 @pytest.mark.matrix
 def test_the_caller_is_left_as_it_was(ask):
     before, after = ask("""
-        resource.setrlimit(resource.RLIMIT_NOFILE, (200, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+        soft_limit("NOFILE", 200)
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
 
         def state():
@@ -139,8 +143,8 @@ def test_the_caller_is_left_as_it_was(ask):
 def test_the_inline_engine_undoes_what_it_can(ask):
     before, after = ask(
         """
-        resource.setrlimit(resource.RLIMIT_NOFILE, (200, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
-        signals = [n for n in range(1, 32) if n not in (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE)]
+        soft_limit("NOFILE", 200)
+        signals = set(range(1, 32)) - {signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE}
 
         def state():
             limits = open("/proc/self/limits").read()
@@ -258,10 +262,26 @@ def test_a_fork_of_an_inline_host_gets_an_error_or_a_child(ask):
 def test_an_inline_start_that_was_refused_leaves_forks_free_to_try(ask):
     assert ask(
         """
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, -1))
+        soft_limit("AS", 1 << 30)
         assert failure(find)[0] == "ResolverError"
-        resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+        soft_limit("AS", resource.RLIM_INFINITY)
         result = passed(in_fork(lambda: find() == want))
+        """,
+        "inline",
+    )
+
+
+def test_the_inline_engine_survives_any_limit_on_memory(ask):
+    assert ask(
+        """
+        def finds_or_fails(megabytes):
+            limit("DATA", megabytes << 20)
+            try:
+                return find() == want
+            except cpf.ResolverError as error:
+                return "ulimit" in str(error)
+
+        result = all(passed(in_fork(lambda: finds_or_fails(n))) for n in range(40, 260, 4))
         """,
         "inline",
     )
@@ -336,7 +356,8 @@ def test_the_child_is_spared_the_hosts_loader_variables(ask, tmp_path):
     hostile = fake.library(tmp_path / "libc.so.6", source=source)
     assert ask(
         """
-        os.environ.update(LD_PRELOAD=hostile, LD_LIBRARY_PATH=os.path.dirname(hostile), LD_DEBUG="all")
+        os.environ.update(LD_PRELOAD=hostile, LD_LIBRARY_PATH=os.path.dirname(hostile))
+        os.environ.update(LD_DEBUG="all")
         result = find() == want
         """,
         "child",
@@ -352,7 +373,7 @@ def test_closed_standard_streams_stay_closed(ask, engine):
         os.closerange(0, 3)
         os.environ["CUDAPATHFINDER_DEBUG"] = "1"
         try:
-            result = find() == want and not any(os.path.exists(f"/proc/self/fd/{fd}") for fd in range(3))
+            result = find() == want and not any(map(os.path.exists, (0, 1, 2)))
         finally:
             [os.dup2(copy, fd) for fd, copy in enumerate(saved)]
         """,
@@ -401,6 +422,7 @@ NO_CHILD = {
     "replaced": ("replace(library, b'another build')", "removed or replaced"),
     "loader not executable": ("os.chmod(loader, 0o644)", "Permission denied"),
     "exec refused": ("deny_exec(0x50000 | 1)", "Operation not permitted"),
+    "exec kills": ("limit('CORE', 0); deny_exec(0)", "signal 31"),
     "exec fails late": ("replace(loader, b'#!/bin/sh\\nexit 127')", "without an answer"),
     "library out of reach": (
         f"replace(loader, b'#!/bin/sh\\nexec {LOADER} /nowhere')",
@@ -513,9 +535,10 @@ def test_what_the_error_says_a_search_needs_is_enough(ask):
 
         reader, writer = os.pipe()
         passed(in_fork(report_the_error))
-        needs = re.search(r"([\\d.]+) GB of address space and (\\d+) MB", os.read(reader, 4096).decode())
+        message = os.read(reader, 4096).decode()
+        needs = re.search(r"([\\d.]+) GB of address space and (\\d+) MB", message)
         limit("AS", int(float(needs[1]) * 2**30)), limit("DATA", int(needs[2]) << 20)
-        resource.setrlimit(resource.RLIMIT_STACK, (1 << 30, -1))
+        soft_limit("STACK", 1 << 30)
         result = all(find() == want for _ in range(20))
     """)
 

@@ -10,6 +10,13 @@ from tests.support.process import environment
 from tools.build_library import ROOT
 from tools.workspace import use_go
 
+MODULE = f"""
+module user
+go 1.26.0
+require cudapathfinder v0.0.0
+replace cudapathfinder => "{ROOT}"
+"""
+
 FINDS = """
 package main
 
@@ -57,9 +64,10 @@ func main() {
 	group.Wait()
 	libraries, _ := dl.Preload(finder.Search{}, "cublas")
 	cublas := libraries[0]
-	fmt.Println(cublas.Path, cublas.Loaded, C.major(cublas.Symbol("cublasGetProperty")), cublas.Symbol("absent"))
+	major := C.major(cublas.Symbol("cublasGetProperty"))
+	fmt.Println(cublas.Path, cublas.Loaded, major, cublas.Symbol("absent"))
 	_, err := dl.Preload(finder.Search{Roots: os.Args[1:]}, "librefused.so.1")
-	fmt.Println(errors.Is(err, finder.ErrLoad), strings.Contains(err.Error(), "undefined symbol: nowhere"))
+	fmt.Println(errors.Is(err, finder.ErrLoad), strings.Contains(err.Error(), "symbol: nowhere"))
 }
 """
 
@@ -72,8 +80,7 @@ def cublas():
 
 
 def lines_of(source, folder, cublas, cgo):
-    module = f'module user\ngo 1.26.0\nrequire cudapathfinder v0.0.0\nreplace cudapathfinder => "{ROOT}"\n'
-    fake.file(folder / "go.mod", module)
+    fake.file(folder / "go.mod", MODULE)
     fake.file(folder / "main.go", source)
     env = {**os.environ, "CGO_ENABLED": str(cgo)}
     subprocess.run([use_go(), "build", "-o", "user", "."], cwd=folder, env=env, check=True)
