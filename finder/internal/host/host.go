@@ -50,6 +50,7 @@ type Host struct {
 	lookUps  int
 	stats    map[string]statResult
 	listings map[string]listResult
+	links    map[string]linkResult
 	current  *File
 	opened   Opened
 }
@@ -64,13 +65,18 @@ type listResult struct {
 	err   error
 }
 
+type linkResult struct {
+	target string
+	err    error
+}
+
 var errTooManyEntries = errors.New("the folder has more entries than the limit of 500000")
 
 // New returns a Host over disk. Close it after use.
 func New(disk Disk, windows bool) *Host {
 	return &Host{
 		Paths: Paths{windows}, disk: disk,
-		stats: map[string]statResult{}, listings: map[string]listResult{},
+		stats: map[string]statResult{}, listings: map[string]listResult{}, links: map[string]linkResult{},
 	}
 }
 
@@ -117,8 +123,14 @@ func (h *Host) Exists(path string) bool {
 }
 
 func (h *Host) readlink(path string) (string, error) {
-	h.countLookUp(path, fromDisk)
-	return h.disk.Readlink(path)
+	h.countLookUp(path, remembered)
+	result, ok := h.links[path]
+	if !ok {
+		h.countLookUp(path, fromDisk)
+		result.target, result.err = h.disk.Readlink(path)
+		h.links[path] = result
+	}
+	return result.target, result.err
 }
 
 // Same reports whether two paths lead to one file.
