@@ -44,7 +44,9 @@ def wheel_files() -> list[tuple[str, str]]:
 
 def _wheels_by_component() -> dict[str, set[str]]:
     """Return the names of the wheels that searches in this environment end in."""
-    installed = list(metadata.distributions())
+    installed: dict[str, list[metadata.Distribution]] = {}
+    for wheel in metadata.distributions():
+        installed.setdefault(wheel.version, []).append(wheel)
     wheels: dict[str, set[str]] = {}
     for kind in _KINDS:
         for name in _call.ask("names", ("kind", kind))["name"]:
@@ -52,23 +54,19 @@ def _wheels_by_component() -> dict[str, set[str]]:
                 reply = _call.ask("find", ("kind", kind, "name", name, "partial", "1"))
             except (_errors.NotFoundError, _errors.ConflictError, _errors.LoadError):
                 continue
-            if owners := _owners(File._read(reply, 0), installed):
-                wheels.setdefault(name.lower(), set()).update(owners)
+            found = File._read(reply, 0)
+            # A wheel that merely carries a copy, as torch does, gives it no version.
+            if found.source == "wheel" and found.version:
+                for wheel in installed.get(found.version, ()):
+                    if _has(wheel, found.path):
+                        wheels.setdefault(name.lower(), set()).add(_normal(wheel.metadata["Name"]))
     return wheels
 
 
-def _owners(found: File, installed: list[metadata.Distribution]) -> set[str]:
-    # A wheel that merely carries a copy, as torch does, gives it no version, and is left out.
-    if found.source != "wheel":
-        return set()
-    inside = os.path.join(found.path, "")  # A header set's path is a folder.
-    return {
-        _normal(wheel.metadata["Name"])
-        for wheel in installed
-        if wheel.version == found.version
-        for file in wheel.files or ()
-        if os.path.join(os.path.normpath(file.locate()), "").startswith(inside)
-    }
+def _has(wheel: metadata.Distribution, path: str) -> bool:
+    """Tell whether a wheel installed a file, or any in a folder."""
+    paths = (os.path.normpath(file.locate()) for file in wheel.files or ())
+    return any(each == path or each.startswith(path + os.sep) for each in paths)
 
 
 def _wheels_for(names: list[str], wheels: dict[str, set[str]]) -> set[str]:

@@ -9,13 +9,13 @@ import sys
 import warnings
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import TYPE_CHECKING
 
 from .. import _call
 from .._errors import MismatchWarning
 from . import _search
 from ._values import DynamicLibNotFoundError
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 

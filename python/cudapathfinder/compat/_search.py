@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import os
 import warnings
-from typing import TYPE_CHECKING
 
 from .. import _call, _errors
 from .._results import File, Library
@@ -22,6 +21,7 @@ from ._values import (
     StaticLibNotFoundError,
 )
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .._types import Records, Reply
 
