@@ -49,7 +49,7 @@ def in_fork(work):
         warnings.simplefilter("ignore", DeprecationWarning)
         pid = os.fork()
     if pid == 0:
-        signal.alarm(60)
+        signal.alarm(30)
         try:
             os._exit(0 if work() else 1)
         finally:
@@ -193,27 +193,40 @@ def test_nothing_grows_over_many_calls(ask, engine):
 @both_engines
 def test_sixteen_threads_never_load_two_copies(ask, engine, tmp_path):
     roots = [fake.cublas(tmp_path / str(n))[0].parent for n in range(4)]
+    # It keeps the loader busy, so that every thread has its plan before any can load.
+    source = "int usleep(int); __attribute__((constructor)) void stall(void) { usleep(700000); }"
+    slow = fake.library(tmp_path / "libslow.so", source=source)
     paths, files = ask(
         """
-        together, paths = threading.Barrier(16), []
+        together, paths = threading.Barrier(17), []
+        find()
 
         def load(n):
             together.wait()
             paths.append(cpf.load_library("cublas", roots=roots[n % len(roots)]).path)
 
         workers = [threading.Thread(target=load, args=(n,)) for n in range(16)]
-        [worker.start() for worker in workers], [worker.join() for worker in workers]
+        [worker.start() for worker in workers]
+        together.wait()
+        libc.dlopen(slow.encode(), os.RTLD_NOW)
+        [worker.join() for worker in workers]
         result = paths, mapped("libcublas")
         """,
         engine,
         roots=roots,
+        slow=slow,
     )
     assert paths == paths[:1] * 16
     assert files == [paths[0], paths[0].replace("libcublas", "libcublasLt")]
 
 
-def test_a_fork_in_mid_call_can_call_too(ask):
-    assert ask("""
+def test_a_fork_in_mid_call_can_call_too(ask, tmp_path):
+    # Libraries at long relative paths slow the snapshot down, so that forks land inside it.
+    filler = fake.library(tmp_path.joinpath(*"d" * 40, "filler"), soname="")
+    fillers = [shutil.copy(filler, f"{filler}{n}") for n in range(40)]
+    assert ask(
+        """
+        [ctypes.CDLL(os.path.relpath(filler)) for filler in fillers]
         answers, stop = [], threading.Event()
 
         def keep_asking():
@@ -222,10 +235,14 @@ def test_a_fork_in_mid_call_can_call_too(ask):
 
         workers = [threading.Thread(target=keep_asking) for _ in range(3)]
         [worker.start() for worker in workers]
-        forks = [passed(in_fork(lambda: cpf.preload("cublas")[0].path == want)) for _ in range(40)]
+        loads = lambda: cpf.preload("cublas")[0].path == want
+        forks = all(passed(in_fork(loads)) for _ in range(30))
         stop.set(), [worker.join() for worker in workers]
-        result = all(forks) and set(answers) == {want}
-    """)
+        result = forks and set(answers) == {want}
+        """,
+        cwd=tmp_path,
+        fillers=fillers,
+    )
 
 
 def test_forks_that_hold_our_sockets_stall_no_call(ask):
@@ -236,7 +253,7 @@ def test_forks_that_hold_our_sockets_stall_no_call(ask):
         worker.start()
         forks = []
         while worker.is_alive() and len(forks) < 60:
-            forks.append(in_fork(lambda: time.sleep(50)))
+            forks.append(in_fork(lambda: time.sleep(25)))
         worker.join()
         [os.kill(pid, signal.SIGKILL) for pid in forks]
         result = answers == [want] * 20
