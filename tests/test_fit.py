@@ -387,3 +387,20 @@ def test_a_half_is_not_taken_from_elsewhere_when_the_loaded_one_has_its_own(site
     code = "ctypes.CDLL(lt); result = failure(cpf.preload, 'cublas')[1]"
     cause, advice, *_ = run(code, path=[site], lt=lt).splitlines()
     assert "needs libmissing.so.1" in cause and "LD_LIBRARY_PATH" in advice
+
+
+@pytest.mark.parametrize(("variable", "name"), [("CUBLASLT", "cublas"), ("CUBLAS", "cublasLt")])
+def test_an_override_of_one_half_leads_to_the_other(site, tmp_path, variable, name):
+    fake.cublas(site / "nvidia/cublas/lib")
+    own = fake.cublas(tmp_path / "own")
+    env = {f"CUDAPATHFINDER_LIB_{variable}": own[variable == "CUBLASLT"]}
+    code = "cpf.preload(name); cpf.preload('cublas'); result = mapped('libcublas')"
+    assert run(code, path=[site], env=env, name=name) == texts(*own)
+
+
+def test_an_override_cannot_split_a_family(site, tmp_path):
+    fake.cublas(site / "nvidia/cublas/lib")
+    lt = fake.library(tmp_path / "libcublasLt.so.12", ["cublasLtCreate"])
+    env = {"CUDAPATHFINDER_LIB_CUBLASLT": lt}
+    name, message = run("result = failure(cpf.preload, 'cublas')", path=[site], env=env)
+    assert name == "ConflictError" and "must come from the same folder" in message

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/layout"
 	"cudapathfinder/finder/internal/model"
 )
 
@@ -71,4 +73,27 @@ func (h *hunt) overrideCopies(variable, path string) (copies []*Copy) {
 // isAlias reports whether a file has the name that was asked for, though its SONAME is another.
 func (h *hunt) isAlias(c *Copy) bool {
 	return h.matches(h.target, h.Host.Base(c.Path)) && h.impostor(h.target, c) == nil
+}
+
+// besideOverriddenFamily returns where the variables of a target's other halves point, since a family
+// comes from one folder.
+func (s *Session) besideOverriddenFamily(t target) (installs []*layout.Install) {
+	if t.id.Library == nil || t.id.Library.Family == "" {
+		return nil
+	}
+	for i := range catalog.Libraries {
+		half := &catalog.Libraries[i]
+		if half.Family != t.id.Library.Family {
+			continue
+		}
+		variable := overrideVariable(componentTarget(half))
+		switch path := s.Layout.Tidy(s.Process.Getenv(variable)); {
+		case !s.Host.IsAbs(path):
+		case s.Host.IsDir(path):
+			installs = append(installs, s.Layout.RootInstall(model.Override, variable, path))
+		default:
+			installs = append(installs, layout.Folder(model.Override, variable, s.Host.Dir(path)))
+		}
+	}
+	return installs
 }

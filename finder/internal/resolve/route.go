@@ -51,13 +51,14 @@ func (s *solver) route(h *hunt, g *goal, anchor *pick) {
 }
 
 func (s *solver) searchOrder(g *goal) iter.Seq[*layout.Install] {
-	before, after := slices.Concat(s.besideLoadedFamily(g.target), s.beside), []*layout.Install(nil)
+	family := append(s.besideLoadedFamily(g.target), s.besideOverriddenFamily(g.target)...)
+	before, after := slices.Concat(family, s.beside), []*layout.Install(nil)
 	if g.needer != nil && !g.isDriver() {
 		// What was asked for by name keeps to the search order, whoever else needs it.
 		if near := append(s.sameInstall(g.needer), s.runPathInstalls(g.needer)...); s.isAsked(g.target) {
 			after = near
 		} else {
-			before = slices.Concat(s.besideLoadedFamily(g.target), near, s.beside)
+			before = slices.Concat(family, near, s.beside)
 		}
 	}
 	return func(yield func(*layout.Install) bool) {
