@@ -15,7 +15,9 @@ def preload(version: int, entry: str) -> None:
         return
     _done.add(entry)
     try:
-        messages = _call.ask("activated", ("format", str(version), "entry", entry)).get("warning", [])
+        messages = _call.ask("activated", ("format", str(version), "entry", entry)).get(
+            "warning", []
+        )
     except (OSError, ValueError) as error:
         messages = [f"cudapathfinder could not preload for an activated package: {error}"]
     for message in messages:

@@ -90,7 +90,9 @@ def _add_own(parser: argparse.ArgumentParser, command: str) -> None:
     if command in ("find", "explain"):
         kinds = parser.add_mutually_exclusive_group()
         for kind, what in KINDS.items():
-            kinds.add_argument(f"--{kind}", dest="kind", action="store_const", const=kind, help=what)
+            kinds.add_argument(
+                f"--{kind}", dest="kind", action="store_const", const=kind, help=what
+            )
     if command in ("find", "explain", "flags"):
         count: int | str = 1 if command == "find" else "+"
         add("names", nargs=count, metavar="NAME", help="a component or a file name")

@@ -26,7 +26,7 @@ func Activate(s *resolve.Session, search model.Search, sites, packages []string)
 			return nil, problem
 		case len(survey.Modules) == 0:
 			return nil, model.Problemf(model.Invalid, "%s is nothing that Python imports: give the name of a package", name)
-		case len(survey.Always.Names)+len(survey.WithDriver.Names) == 0:
+		case !slices.ContainsFunc(survey.Libraries, func(need model.Need) bool { return !need.Driver }):
 			return nil, model.Problemf(model.NotFound, "%s shows no sign of wanting a CUDA library, so there is nothing to preload", name)
 		}
 		added, result.Warnings = append(added, newEntry(s, search, survey)), append(result.Warnings, survey.Warnings()...)

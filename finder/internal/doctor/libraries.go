@@ -197,14 +197,18 @@ func (e *exam) shadowOf(own *resolve.Copy) *resolve.Copy {
 		runPath.Folders = e.libraryPath()
 	}
 	other := e.LoaderCopy(own.Name, runPath)
-	if other == nil || e.IsStub(other.Path) || slices.ContainsFunc(e.libraries, func(l library) bool {
-		return slices.ContainsFunc(e.withParts(l), func(c *resolve.Copy) bool {
-			return c.Source == own.Source && e.Host.Same(c.Path, other.Path)
-		})
-	}) {
+	if other == nil || e.Host.Same(other.Path, own.Path) || e.IsStub(other.Path) || e.isLinkToOwn(other) {
 		return nil
 	}
 	return other
+}
+
+// isLinkToOwn recognises a view's links. They may well be to another major, but somebody chose that.
+func (e *exam) isLinkToOwn(link *resolve.Copy) bool {
+	return slices.ContainsFunc(e.libraries, func(l library) bool {
+		return managed(l.Source) && !e.Host.Same(l.Folder, link.Folder) &&
+			slices.ContainsFunc(e.withParts(l), func(c *resolve.Copy) bool { return e.Host.Same(c.Path, link.Path) })
+	})
 }
 
 // reportShadows makes a problem only of a folder on the library path, since that outranks most run

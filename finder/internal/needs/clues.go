@@ -101,15 +101,16 @@ func calledClues(s *resolve.Session, b *resolve.Copy, all []*resolve.Copy) (clue
 	return clues
 }
 
-// namedClues searches a whole file for the file names of libraries.
+// namedClues searches a file for the file names of libraries, as far as any real one goes.
 func namedClues(s *resolve.Session, path string) (clues []clue) {
 	const chunk, margin = 1 << 20, 128 // The margin, on each side, is longer than any library's name.
+	const reach = 4 << 30
 	file, err := s.Host.Open(path)
 	if err != nil {
 		return nil
 	}
 	buffer := make([]byte, min(chunk+2*margin, file.Size))
-	for offset := int64(0); offset < file.Size; offset += chunk {
+	for offset := int64(0); offset < min(file.Size, reach); offset += chunk {
 		n, _ := file.ReadAt(buffer, offset) // What can't be read holds no names.
 		for _, name := range libraryNames(buffer[:n], s.Host.Windows) {
 			if c, ok := fileClue(s, name, model.Named, path); ok && !slices.Contains(clues, c) {

@@ -27,7 +27,7 @@ type Survey struct {
 	Always, WithDriver Load
 }
 
-// Load is the part of a request that says what to load.
+// Load is the part of a request that says what to load. A binary stands for all that it links or calls.
 type Load struct{ Binaries, Names []string }
 
 // Of surveys a package, or a file that may be relative to cwd.
@@ -203,24 +203,19 @@ func (survey *Survey) divide(clues []clue) {
 			survey.Sources = append(survey.Sources, c.by)
 		}
 	}
-	// Requires-Dist speaks for the package as a whole, so it goes the way of the binaries.
 	anyBound := slices.ContainsFunc(clues, func(c clue) bool { return bound[c.by] })
-	allBound := anyBound && !slices.ContainsFunc(clues, func(c clue) bool { return c.firm() && !bound[c.by] })
-	loadFor := func(driver bool) *Load {
-		if driver {
-			return &survey.WithDriver
-		}
-		return &survey.Always
-	}
 	for _, c := range clues {
-		if load := loadFor(bound[c.by]); c.firm() && !slices.Contains(load.Binaries, c.by) {
-			load.Binaries = append(load.Binaries, c.by)
+		load := &survey.Always
+		// Requires-Dist doesn't say which binary it speaks for, so it waits for the driver if any does.
+		if bound[c.by] || anyBound && c.evidence == model.Required {
+			load = &survey.WithDriver
 		}
-	}
-	for _, need := range survey.Libraries {
-		free := slices.ContainsFunc(clues, func(c clue) bool { return c.library.Name == need.Name && !bound[c.by] })
-		if load := loadFor(allBound || !free); !need.Driver {
-			load.Names = append(load.Names, cmp.Or(need.File, need.Name))
+		need := survey.Libraries[slices.IndexFunc(survey.Libraries, func(need model.Need) bool { return need.Name == c.library.Name })]
+		switch name := cmp.Or(need.File, need.Name); {
+		case c.firm() && !slices.Contains(load.Binaries, c.by):
+			load.Binaries = append(load.Binaries, c.by)
+		case !c.firm() && !need.Driver && !slices.Contains(load.Names, name):
+			load.Names = append(load.Names, name)
 		}
 	}
 }

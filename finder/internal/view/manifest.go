@@ -81,7 +81,7 @@ func parseManifest(text string) (records []record, _ error) {
 		fields := append(strings.Split(strings.TrimSuffix(line, "\n"), "\t"), "", "")
 		path, badPath := strconv.Unquote(fields[1])
 		proof, badProof := strconv.Unquote(fields[2])
-		if badPath != nil || badProof != nil || proof == "" || !filepath.IsLocal(path) || filepath.ToSlash(filepath.Clean(path)) != path {
+		if badPath != nil || badProof != nil || proof == "" || path == "." || !filepath.IsLocal(path) || filepath.ToSlash(filepath.Clean(path)) != path {
 			return nil, errors.New("is damaged")
 		}
 		records = append(records, record{kind: fields[0], path: path, proof: proof})
