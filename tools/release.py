@@ -39,7 +39,7 @@ def build(only: Collection[str] = ()) -> None:
             env = {"CUDAPATHFINDER_WHEEL_TAG": tag, "CC": compiler, **PLAIN_GO}
             run(*hatchling, "--target", "wheel", env=env)
             _check(python, tag)
-    run(python, "-m", "twine", "--no-color", "check", *sorted(DIST.iterdir()))
+    run(python, "-m", "twine", "--no-color", "check", "--strict", *sorted(DIST.iterdir()))
     for file in sorted(DIST.iterdir()):
         print(f"{file.stat().st_size:>10,}  {file.name}", flush=True)
 
