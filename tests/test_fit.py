@@ -362,9 +362,9 @@ def test_two_names_of_one_soname_give_one_copy(tmp_path):
     fake.library(tmp_path / "a/libccl.so", soname="libccl.so.1")  # Intel's aliases are full copies.
     code = """
         first, second = cpf.preload("libccl.so.1", "libccl.so", roots=root)
-        result = [first.handle == second.handle, len(mapped("libccl"))]
+        result = [first.handle == second.handle, second.was_loaded, len(mapped("libccl"))]
     """
-    assert run(code, root=tmp_path / "a") == [True, 1]
+    assert run(code, root=tmp_path / "a") == [True, False, 1]
 
 
 def test_a_loaded_half_outranks_the_major_and_a_good_copy_elsewhere(site, tmp_path):

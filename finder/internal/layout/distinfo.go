@@ -206,8 +206,8 @@ func (l *Layout) mayHaveInstalled(d *Distribution, inside bool) bool {
 	return d.record != nil || strings.Contains(l.Metadata(d, "RECORD", 512), "..")
 }
 
-// Claims returns the wheels that say they installed a file. Several do after a collision.
-func (l *Layout) Claims(path string, p *catalog.Package) []Claim {
+// claimsOn returns the wheels that say they installed a file. Several do after a collision.
+func (l *Layout) claimsOn(path string, p *catalog.Package) []Claim {
 	s := l.siteOf(path)
 	if s == nil {
 		s = l.dataSiteOf(path, p)

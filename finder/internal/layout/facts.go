@@ -80,7 +80,7 @@ func (l *Layout) wheelFacts(s *site, path string, p *catalog.Package) (facts Fac
 // ownerOf returns the wheel that wrote a file. Of several that claim it, that is the one that has
 // its size right.
 func (l *Layout) ownerOf(path string, p *catalog.Package) *Distribution {
-	claims := l.Claims(path, p)
+	claims := l.claimsOn(path, p)
 	if len(claims) > 1 {
 		info, _ := l.host.Stat(path)
 		claims = slices.DeleteFunc(claims, func(c Claim) bool { return c.Size != info.Size })

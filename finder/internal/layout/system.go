@@ -27,7 +27,7 @@ func (l *Layout) compilerToolkits() (installs []*Install) {
 		}
 	}
 	if len(installs) == 0 {
-		return []*Install{skipped(via, "", "there is none")}
+		return []*Install{{Via: via}}
 	}
 	return installs
 }

@@ -98,8 +98,6 @@ func places(looks []*model.Look, limit int) (texts []string) {
 		switch {
 		case look.Skipped == "":
 			texts = append(texts, cmp.Or(look.Where, "none"))
-		case look.Where == "" && len(looks) == 1:
-			texts = append(texts, look.Skipped)
 		default:
 			texts = append(texts, cmp.Or(look.Where, `""`)+" ("+look.Skipped+")")
 		}

@@ -60,6 +60,7 @@ func (h *hunt) overrideCopies(variable, path string) (copies []*Copy) {
 		loaded := h.loadedNamed(c.Name)
 		switch {
 		case loaded == nil || c.Flaw != nil:
+			c.given = h.completesLoadedFamily(c)
 		case h.Host.Same(loaded.Path, c.Path):
 			same := *loaded
 			same.Source, copies[i] = model.Override, &same
