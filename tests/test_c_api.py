@@ -142,6 +142,13 @@ def test_a_constructor_may_call_while_other_threads_do(site, engine, tmp_path):
     assert run(code, path=path, env={"CUDAPATHFINDER_ENGINE": engine}, plugin=plugin)
 
 
+@pytest.mark.parametrize("soname", ["/opt/libodd.so.1", "lib/libodd.so.1"])
+def test_a_soname_with_a_slash_fits_in_a_load_record(tmp_path, soname):
+    library = fake.library(tmp_path / "libodd.so.1", soname=soname)
+    code = "result = call(cpf.load_library('libodd.so.1', roots=folder), 'identity')"
+    assert run(code, folder=tmp_path) == str(library)
+
+
 def test_the_header_suits_cpp_and_can_leave_out_the_short_names(tmp_path):
     source = """
         #define CUDAPATHFINDER_NO_SHORT_NAMES

@@ -91,11 +91,11 @@ def find_first(folder):
 @pytest.mark.parametrize(
     ("tables", "words"),
     [
-        ({"needs": names(1025)}, "more libraries than the limit of 1024"),
+        ({"needs": names(1025)}, "more dependencies than the limit of 1024"),
         ({"needs": ["a" * 4097]}, "limit of 4096 bytes"),
         ({"runpath": "/a" * (40 << 10)}, "limit of 64 KB"),
         ({"needs": ["libn0.so.1"], "claimed_symbols": 2_000_001}, "limit of 2000000"),
-        ({"needs": ["libn0.so.1"] * 5000}, "dynamic section is damaged"),
+        ({"needs": ["libn0.so.1"] * 5000}, "dynamic entries than the limit of 4096"),
     ],
     ids=["needed", "library name", "string", "symbols", "dynamic entries"],
 )

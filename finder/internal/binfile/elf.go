@@ -70,7 +70,7 @@ func elfArch(machine uint16) string {
 // readProgramHeaders records the loaded segments, and returns the dynamic one.
 func readProgramHeaders(r *reader, header []byte) (dynamicSegment segment) {
 	count := uint64(le.Uint16(header[56:]))
-	if count == 0 || count > maxProgramHeaders || le.Uint16(header[54:]) != programHeaderSize {
+	if !r.atMost(maxProgramHeaders, count, "program headers") || count == 0 || le.Uint16(header[54:]) != programHeaderSize {
 		r.damaged("ELF header")
 		return segment{}
 	}
@@ -100,6 +100,7 @@ func readDynamic(r *reader, s segment) (entries dynamic) {
 		}
 		entries = append(entries, struct{ tag, value uint64 }{le.Uint64(entry), le.Uint64(entry[8:])})
 	}
+	r.atMost(maxDynamicEntries, s.size/dynamicEntrySize, "dynamic entries")
 	r.damaged("dynamic section")
 	return nil
 }
@@ -110,9 +111,7 @@ func readNames(symbols *elfSymbols, entries dynamic, file *File) {
 			file.Needed = append(file.Needed, symbols.r.libraryName(symbols.name(entry.value)))
 		}
 	}
-	if len(file.Needed) > MaxNeeded {
-		symbols.r.fail(fmt.Errorf("it needs more libraries than the limit of %d", MaxNeeded))
-	}
+	symbols.r.atMost(MaxNeeded, uint64(len(file.Needed)), "dependencies")
 	if name, ok := entries.get(dtSoname); ok {
 		file.SOName = symbols.r.libraryName(symbols.name(name))
 	}

@@ -3,6 +3,7 @@ package binfile
 import (
 	"bytes"
 	"debug/elf"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -163,6 +164,21 @@ func TestOtherCPUsAndProgramsAreToldApart(t *testing.T) {
 	for _, flag := range []string{"-pie", "-no-pie"} {
 		assert.False(t, mustParse(t, compile(t, dir, "program", "int main(void) {}", flag)).Shared, flag)
 	}
+}
+
+func TestTablesPastALimitAreRefused(t *testing.T) {
+	var script strings.Builder
+	for i := range maxVersions {
+		fmt.Fprintf(&script, "V%d {};", i)
+	}
+	data := library(t, t.TempDir(), "liba.so", "void alpha(void) {}", versionScript(t, script.String()))
+	file := mustParse(t, data)
+	file.Supplies(Import{Name: "alpha"})
+	assert.ErrorContains(t, file.Err(), "symbol versions than the limit of 4096")
+
+	le.PutUint16(data[56:], maxProgramHeaders+1)
+	_, err := parse(data)
+	assert.ErrorContains(t, err, "program headers than the limit of 256")
 }
 
 // A program is linked against one copy of a library, and run against others.

@@ -1,9 +1,6 @@
 package binfile
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 const (
 	symbolSize   = 24
@@ -57,10 +54,7 @@ func (s *elfSymbols) versionIndex(symbol uint64) uint64 {
 
 // walk visits the records of a list in which each holds, at link, the distance to the next.
 func (s *elfSymbols) walk(at, link uint64, visit func(at uint64)) {
-	for n := 0; at != 0 && s.r.err == nil; n++ {
-		if n == maxVersions {
-			s.r.damaged("version table")
-		}
+	for n := uint64(1); at != 0 && s.r.atMost(maxVersions, n, "symbol versions"); n++ {
 		visit(at)
 		step := s.r.u32(at + link)
 		if step == 0 {
@@ -114,9 +108,7 @@ func (s *elfSymbols) readUndefined() {
 	s.readVersions()
 	s.undefined = map[string][]uint64{}
 	count := s.undefinedBound()
-	if count > MaxSymbols {
-		s.r.fail(fmt.Errorf("it has more symbols than the limit of %d", MaxSymbols))
-	}
+	s.r.atMost(MaxSymbols, count, "symbols")
 	index := uint64(0)
 	for symbol := range slices.Chunk(s.r.bytes(s.table, count*symbolSize), symbolSize) {
 		if le.Uint32(symbol) != 0 && le.Uint16(symbol[6:]) == 0 && s.r.err == nil {

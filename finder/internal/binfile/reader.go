@@ -38,6 +38,14 @@ func (r *reader) fail(err error) {
 
 func (r *reader) damaged(what string) { r.fail(errors.New("its " + what + " is damaged")) }
 
+// atMost fails if a count of things is past its limit.
+func (r *reader) atMost(limit, count uint64, things string) bool {
+	if count > limit {
+		r.fail(fmt.Errorf("it has more %s than the limit of %d", things, limit))
+	}
+	return r.err == nil
+}
+
 // covers fails unless the file holds a range.
 func (r *reader) covers(offset, length uint64) bool {
 	if offset > r.size || length > r.size-offset {
