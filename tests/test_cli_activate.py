@@ -76,7 +76,8 @@ def test_undeclared_symbols_are_global_and_the_rest_is_not(cli):
     cli("activate", "--cuda", "12", "loose")
     code = """
         import loose
-        result = call(ctypes.CDLL(core), "via_cublasCreate_v2"), hasattr(ctypes.CDLL(None), "curandCreateGenerator")
+        leaked = hasattr(ctypes.CDLL(None), "curandCreateGenerator")
+        result = call(ctypes.CDLL(core), "via_cublasCreate_v2"), leaked
     """
     bound, leaked = process.run(code, python=cli.python, cwd=cli.home, core=core)
     assert bound.endswith("libcublas.so.12") and not leaked

@@ -13,8 +13,8 @@ pytestmark = pytest.mark.real
 
 CTRANSLATE2, ONNXRUNTIME = "ctranslate2==4.9.4", "onnxruntime-gpu==1.32.0"
 
-# ctranslate2 opens cuBLAS inside its own cublasCreate_v2, and dies if it can't. With no GPU the call
-# then returns an error. Its other dependencies are only for converting models, so they are faked.
+# ctranslate2 opens cuBLAS inside its own cublasCreate_v2, and dies if it can't. With no GPU, the
+# call then returns an error. Its Python dependencies play no part in that, so they are faked.
 CALL_CUBLAS = """
 import ctypes, glob, os, sys
 from unittest import mock
@@ -22,7 +22,8 @@ sys.modules["numpy"] = sys.modules["yaml"] = mock.MagicMock()
 import ctranslate2
 (path,) = glob.glob(os.path.dirname(ctranslate2.__file__) + ".libs/libctranslate2*")
 ctypes.CDLL(path).cublasCreate_v2(ctypes.byref(ctypes.c_void_p()))
-print(*sorted({line.split("/nvidia/")[1].strip() for line in open("/proc/self/maps") if "libcublas" in line}))
+mapped = [line.strip() for line in open("/proc/self/maps") if "libcublas" in line]
+print(*sorted({line.split("/nvidia/")[1] for line in mapped}))
 """
 
 VERSION_PROGRAM = """
@@ -81,7 +82,8 @@ def test_what_onnxruntime_needs(tmp_path):
 
     # Its CUDA provider links the driver, so without one there is nothing worth loading.
     cli("activate", "onnxruntime")
-    code = "import importlib.util as u; u.find_spec('onnxruntime'); print(open('/proc/self/maps').read())"
+    code = "import importlib.util; importlib.util.find_spec('onnxruntime')"
+    code += "; print(open('/proc/self/maps').read())"
     maps = cli.start(cli.python, "-c", code).stdout
     assert "libcudapathfinder" in maps and "/nvidia/" not in maps
 
@@ -151,3 +153,11 @@ def test_doctor_s_fix_cures_an_old_nvjitlink(tmp_path):
     subprocess.run([sys.executable, "-m", "pip", "--python", cli.python, *words], check=True)
     cli("doctor")
     cli.start(cli.python, "-c", "import cudapathfinder; cudapathfinder.preload('cusparse')")
+
+
+def test_doctor_names_a_foreign_cudnn_engine(tmp_path):
+    own, other = (real.site(f"nvidia-cudnn-cu12=={each}") for each in ("9.1.0.70", "9.29.0.40"))
+    cli = Command(tmp_path, [own])
+    cli("doctor")
+    report = cli("doctor", LD_LIBRARY_PATH=other / "nvidia/cudnn/lib", status=1).stdout
+    assert "has no libcudnn_engines_tensor_ir.so.9" in report

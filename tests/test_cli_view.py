@@ -68,6 +68,16 @@ def test_a_whole_toolkit_is_its_own_home(cli, site, tmp_path):
     assert (mixed / "include/cublas_v2.h").resolve() == site / "nvidia/cublas/include/cublas_v2.h"
 
 
+def test_a_toolkit_that_path_already_leads_to_is_not_moved_up(tmp_path):
+    root = command.toolkit(tmp_path / "usr")
+    variables = Command(tmp_path).json("env", "--build", PATH=f"/venv/bin:{root}/bin")["variables"]
+    assert variables["CUDA_HOME"] == str(root) and "PATH" not in variables
+
+
+def test_a_wrong_override_is_an_error(cli):
+    assert "does not exist" in cli("home", CUDAPATHFINDER_LIB_CUBLAS="/gone", status=1).stderr
+
+
 def test_a_wheel_s_header_hides_the_toolkit_s_and_folders_merge(tmp_path):
     root, include = command.toolkit(tmp_path / "toolkit"), tmp_path / "site/nvidia/cublas/include"
     ours = [fake.file(include / "cublas_v2.h"), fake.file(include / "both/a.h")]
@@ -279,7 +289,8 @@ def test_flags_build_a_program_that_starts(tmp_path):
     fake.file(top / "include/cublas_v2.h", "const char *cublasCreate_v2(void);")
     fake.file(
         tmp_path / "x.c",
-        '#include <stdio.h>\n#include <cublas_v2.h>\nint main() { printf("%s", cublasCreate_v2()); }',
+        "#include <stdio.h>\n#include <cublas_v2.h>\n"
+        'int main() { printf("%s", cublasCreate_v2()); }',
     )
     cli = Command(tmp_path, [top.parent.parent])
     cli("flags", "cublas", wrapper=["sh", "-c", 'eval "gcc x.c $("$@")"', "sh"])

@@ -2,17 +2,16 @@
 
 import os
 import signal
-import sys
 
 
 def become(program: "list[str]", environment: "dict[str, str]") -> int:
     """Replace this process with a program. Where that can't be done, return its exit status."""
-    if sys.platform == "win32":
-        return _wait_for(program, environment)
-    # Python ignores these, and a program would inherit that.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
-    os.execvpe(program[0], program, environment)
+    if os.name == "posix":
+        # Python ignores these, and a program would inherit that.
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_DFL)
+        os.execvpe(program[0], program, environment)
+    return _wait_for(program, environment)
 
 
 def _wait_for(program: "list[str]", environment: "dict[str, str]") -> int:

@@ -46,8 +46,8 @@ class Command:
         return done
 
 
-# All that a shell, a Python literal or a reader of lines might act on. It has no ":" or ";", which no
-# search path can hold.
+# All that a shell, a Python literal or a reader of lines might act on. It has no ":" or ";",
+# which no search path can hold.
 AWKWARD = os.fsdecode(
     b"a b'c\"d$(touch pwned)`touch pwned`\\e\nimport f,%41{g}\xc3\xa9\xe2\x80\x99\xff"
 )
@@ -57,7 +57,7 @@ UNPRIVILEGED = ("setpriv", "--bounding-set=-dac_override") if os.geteuid() == 0 
 
 
 def failing(calls, how, when):
-    """Return a wrapper under which the `when`th of some system calls, in any process, goes wrong."""
+    """Return a wrapper under which the `when`th of some system calls goes wrong."""
     inject = f"inject={calls}:{how}:when={when}"
     return ("strace", "-f", "-o", os.devnull, "-e", f"trace={calls}", "-e", inject)
 
@@ -109,7 +109,7 @@ def two_majors(site):
 
 
 def package(site, name, needs=None, *, strings=(), undeclared=(), requires=(), project=None):
-    """Install a package with one binary, `_core.so`. Importing it leaves a file called `imported`."""
+    """Install a package with one binary. Importing it leaves a file called `imported`."""
     source = "".join(f'const char *text{i} = "{text}";' for i, text in enumerate(strings))
     core = fake.library(site / name / "_core.so", (), needs, undeclared=undeclared, source=source)
     init = fake.file(site / name / "__init__.py", "open('imported', 'w').close()\n")

@@ -47,11 +47,17 @@ func tryLock(dir string) (unlock func(), busy bool) {
 	if err != nil {
 		return nil, false
 	}
-	handle, err := syscall.CreateFile(path, syscall.GENERIC_WRITE, 0, nil, syscall.OPEN_ALWAYS, deleteOnClose, 0)
-	if err != nil {
-		return nil, errors.Is(err, sharingViolation)
+	for tries := 1; ; tries++ {
+		handle, err := syscall.CreateFile(path, syscall.GENERIC_WRITE, 0, nil, syscall.OPEN_ALWAYS, deleteOnClose, 0)
+		if err == nil {
+			return func() { _ = syscall.CloseHandle(handle) }, false
+		}
+		// Access is denied in a read-only folder, but also for the moment that the last lock takes to go.
+		if !errors.Is(err, syscall.ERROR_ACCESS_DENIED) || tries == 5 {
+			return nil, errors.Is(err, sharingViolation)
+		}
+		sleep(time.Millisecond)
 	}
-	return func() { _ = syscall.CloseHandle(handle) }, false
 }
 
 func sleep(d time.Duration) { time.Sleep(d) }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/resolve"
 )
@@ -47,7 +48,10 @@ func (v *variables) addBuild(home string) {
 		v.assign(name, home)
 	}
 	bin := v.Host.Join(home, "bin")
-	v.prepend("PATH", bin)
+	// Debian's toolkit is /usr, whose bin must not get ahead of the environment's Python for nothing.
+	if onPath := v.Layout.ProgramOnPath(catalog.FileNamed(catalog.Tools, "nvcc")); onPath == "" || !v.Host.Same(v.Host.Dir(onPath), bin) {
+		v.prepend("PATH", bin)
+	}
 	if nvcc := v.member(model.Tool, "nvcc"); nvcc != nil {
 		v.assign("CUDACXX", v.Host.Join(bin, v.Host.Base(nvcc.Path)))
 	}
@@ -77,10 +81,5 @@ func (v *variables) prepend(name, dir string) {
 			value = setting.Value
 		}
 	}
-	switch first, _, _ := strings.Cut(value, separator); first {
-	case dir:
-		v.assign(name, value)
-	default:
-		v.assign(name, strings.TrimSuffix(dir+separator+value, separator))
-	}
+	v.assign(name, strings.TrimSuffix(dir+separator+value, separator))
 }

@@ -37,7 +37,9 @@ func (set *set) member(kind model.Kind, name string) *member {
 func choose(s *resolve.Session, build bool) (*set, *model.Problem) {
 	major := cmp.Or(s.Major(), likeliestMajor(s, build))
 	chosen := &set{Session: s.WithMajor(major), major: major}
-	chosen.addLibraries()
+	if problem := chosen.addLibraries(); problem != nil {
+		return nil, problem
+	}
 	for _, kind := range model.Kinds {
 		if build && kind != model.Library {
 			chosen.addFiles(kind)
@@ -98,11 +100,13 @@ func installedLibraries(s *resolve.Session) (names []string) {
 }
 
 // addLibraries takes every library that fits with those before it in the catalog.
-func (set *set) addLibraries() {
+func (set *set) addLibraries() *model.Problem {
 	names := installedLibraries(set.Session)
 	plan, _, problem := set.Resolve(model.Request{Names: names, Load: true, Optional: true})
 	if problem != nil {
-		plan = set.thoseThatFit(names)
+		if plan, problem = set.thoseThatFit(names); problem != nil {
+			return problem
+		}
 	}
 	set.steps = plan.Steps
 	for _, found := range plan.Found {
@@ -113,19 +117,24 @@ func (set *set) addLibraries() {
 			set.addIncomplete(name)
 		}
 	}
+	return nil
 }
 
-func (set *set) thoseThatFit(names []string) *model.Plan {
+// thoseThatFit fails only where the user's own setting is at fault.
+func (set *set) thoseThatFit(names []string) (*model.Plan, *model.Problem) {
 	best, kept := &model.Plan{}, []string(nil)
 	for _, name := range names {
 		plan, _, problem := set.Resolve(model.Request{Names: append(kept, name), Load: true, Optional: true})
-		if problem == nil {
+		switch {
+		case problem == nil:
 			best, kept = plan, append(kept, name)
-		} else {
+		case problem.Firm:
+			return nil, problem
+		default:
 			set.warnings = append(set.warnings, name+" is left out: "+problem.Cause+".")
 		}
 	}
-	return best
+	return best, nil
 }
 
 // addIncomplete takes a library that only lacks a dependency, such as the driver. It can be linked
