@@ -43,6 +43,7 @@ def component(listing, name, kind="library"):
 
 
 @pytest.mark.matrix
+@pytest.mark.x86_64  # Under qemu the wheel is only unpacked, which makes no script.
 def test_script_and_module_agree(cli):
     script = Path(sysconfig.get_path("scripts"), "cudapathfinder")
     assert cli.start(script, "--version").stdout == f"cudapathfinder {cudapathfinder.__version__}\n"

@@ -122,11 +122,12 @@ def test_the_caller_is_left_as_it_was(ask):
 
         def state():
             entries = ctypes.POINTER(ctypes.c_char_p).in_dll(libc, "environ")
-            alternate_stack = (ctypes.c_size_t * 3)()
-            libc.sigaltstack(None, alternate_stack)
+            stack = (ctypes.c_size_t * 3)()
+            libc.sigaltstack(None, stack)
+            alternate_stack = stack[0], stack[1] & 0xFFFFFFFF, stack[2]  # Less its padding.
             return [
                 status("Threads", "SigBlk", "SigIgn", "SigCgt", "SigPnd", "Umask"),
-                [handler_of(number) for number in range(1, 32)], list(alternate_stack),
+                [handler_of(number) for number in range(1, 32)], alternate_stack,
                 open("/proc/self/limits").read(), descriptors(), os.getcwd(), has_children(),
                 repr(entries[: len(os.environ) + 1]),
             ]
