@@ -94,6 +94,7 @@ func readDynamic(r *reader, s segment) (entries dynamic) {
 		return nil
 	}
 	size := min(s.size/dynamicEntrySize, maxDynamicEntries) * dynamicEntrySize
+	entries = make(dynamic, 0, size/dynamicEntrySize)
 	for entry := range slices.Chunk(r.bytes(r.offsetOf(s.address), size), dynamicEntrySize) {
 		if le.Uint64(entry) == dtNull {
 			return entries

@@ -18,8 +18,9 @@ type elfSymbols struct {
 	hash, gnuHash           uint64
 	versym, verdef, verneed uint64
 
-	defined, needed map[uint64]version
-	definedNames    map[string]bool
+	// defined has each version's index by its name, and needed is the other way about.
+	defined map[string]uint64
+	needed  map[uint64]version
 	// undefined has the indexes of the undefined symbols, by the library that their version names.
 	undefined map[string][]uint64
 }
@@ -69,10 +70,11 @@ func (s *elfSymbols) readVersions() {
 		return
 	}
 	r := s.r
-	s.defined, s.needed, s.definedNames = map[uint64]version{}, map[uint64]version{}, map[string]bool{}
+	s.defined, s.needed = map[string]uint64{}, map[uint64]version{}
 	s.walk(s.verdef, 16, func(at uint64) {
 		name := s.name(r.u32(at + r.u32(at+12)))
-		s.defined[r.u16(at+4)], s.definedNames[name] = version{name: name}, true
+		// NVIDIA's one version shares its name with the file's own entry, whose index is lower.
+		s.defined[name] = max(s.defined[name], r.u16(at+4), 1)
 	})
 	s.walk(s.verneed, 12, func(at uint64) {
 		library := r.libraryName(s.name(r.u32(at + 4)))
@@ -145,7 +147,7 @@ func (s *elfSymbols) supplies(want Import) bool {
 			return false
 		}
 		have := s.versionIndex(index)
-		return want.Version == "" || have < firstVersion || s.defined[have].name == want.Version
+		return want.Version == "" || have < firstVersion || s.defined[want.Version] == have
 	}
 	if s.gnuHash != 0 {
 		return want.Weak || s.searchGNU(want.Name, matches)
@@ -156,7 +158,7 @@ func (s *elfSymbols) supplies(want Import) bool {
 // acceptsVersion follows glibc, which lets a library that defines no versions stand in for any, but
 // ends the process if that library has no version table at all.
 func (s *elfSymbols) acceptsVersion(name string) bool {
-	return s.definedNames[name] || s.verdef == 0 && s.versym != 0
+	return s.defined[name] != 0 || s.verdef == 0 && s.versym != 0
 }
 
 func (s *elfSymbols) searchGNU(name string, matches func(index uint64) bool) bool {

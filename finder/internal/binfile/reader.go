@@ -8,7 +8,8 @@ import (
 	"io"
 )
 
-const blockSize = 4096
+// blockSize is small because fresh memory costs a short-lived process more than reads do.
+const blockSize = 1024
 
 var le = binary.LittleEndian
 

@@ -14,7 +14,7 @@ func (f *File) VersionsLacking(library string, other *File) (lacking []string) {
 	theirs.readVersions()
 	for _, version := range own.needed {
 		// The loader lets a library that has no versions at all pass.
-		if version.library == library && len(theirs.defined) > 0 && !theirs.definedNames[version.name] {
+		if version.library == library && len(theirs.defined) > 0 && theirs.defined[version.name] == 0 {
 			lacking = append(lacking, version.name)
 		}
 	}

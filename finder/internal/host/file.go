@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 	"unicode/utf16"
+	"unsafe"
 )
 
 var (
@@ -48,16 +49,14 @@ func (f *File) ReadAt(buffer []byte, offset int64) (int, error) {
 		}
 		h.current = f
 	}
-	n, err := h.opened.ReadAt(buffer, offset)
-	h.BytesRead += int64(n)
-	return n, err
+	return h.opened.ReadAt(buffer, offset)
 }
 
 // Head returns up to limit bytes from the start of a file.
-func (h *Host) Head(path string, limit int64) ([]byte, error) {
+func (h *Host) Head(path string, limit int64) (string, error) {
 	file, err := h.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	const page = 4096 // The kernel's files claim to be this long, or empty, whatever they hold.
 	data := make([]byte, min(cmp.Or(file.Size, page), limit))
@@ -65,7 +64,7 @@ func (h *Host) Head(path string, limit int64) ([]byte, error) {
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return data[:n], err
+	return unsafe.String(unsafe.SliceData(data), n), err // Nothing else holds data, so it needs no copy.
 }
 
 // Text returns up to limit bytes of a text file, as UTF-8 with "\n" line ends, or "" if it can't be
@@ -76,9 +75,9 @@ func (h *Host) Text(path string, limit int64) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
-func decode(data []byte) string {
-	if len(data) < 2 || string(data[:2]) != "\xff\xfe" && string(data[:2]) != "\xfe\xff" {
-		return string(data)
+func decode(data string) string {
+	if !strings.HasPrefix(data, "\xff\xfe") && !strings.HasPrefix(data, "\xfe\xff") {
+		return data
 	}
 	high := int(data[0] & 1)
 	units := make([]uint16, len(data)/2)

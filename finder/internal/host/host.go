@@ -7,6 +7,7 @@ package host
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 )
@@ -41,8 +42,6 @@ type Opened interface {
 // Host is a Disk with a memory.
 type Host struct {
 	Paths
-	// BytesRead counts the bytes taken from files.
-	BytesRead int64
 	// Exhausted is set if the process ran out of descriptors or memory. A miss then proves nothing.
 	Exhausted error
 
@@ -51,6 +50,7 @@ type Host struct {
 	stats    map[string]statResult
 	listings map[string]listResult
 	links    map[string]linkResult
+	reals    map[string]string
 	current  *File
 	opened   Opened
 }
@@ -76,7 +76,8 @@ var errTooManyEntries = errors.New("the folder has more entries than the limit o
 func New(disk Disk, windows bool) *Host {
 	return &Host{
 		Paths: Paths{windows}, disk: disk,
-		stats: map[string]statResult{}, listings: map[string]listResult{}, links: map[string]linkResult{},
+		stats: map[string]statResult{}, listings: map[string]listResult{},
+		links: map[string]linkResult{}, reals: map[string]string{},
 	}
 }
 
@@ -115,10 +116,11 @@ func (h *Host) IsFile(path string) bool {
 
 // Exists reports whether there is anything of that name, even a link that leads nowhere.
 func (h *Host) Exists(path string) bool {
-	if _, err := h.Stat(path); err == nil {
-		return true
+	// Most of what is tried is absent, and this order settles that with one look-up.
+	if _, err := h.readlink(path); err == nil || errors.Is(err, fs.ErrNotExist) {
+		return err == nil
 	}
-	_, err := h.readlink(path)
+	_, err := h.Stat(path)
 	return err == nil
 }
 
@@ -189,6 +191,16 @@ func (h *Host) matching(dir, element string) []string {
 
 // Real returns path with every link resolved, or path itself if the links form a loop.
 func (h *Host) Real(path string) string {
+	h.countLookUp(path, remembered)
+	real, ok := h.reals[path]
+	if !ok {
+		real = h.followLinks(path)
+		h.reals[path] = real
+	}
+	return real
+}
+
+func (h *Host) followLinks(path string) string {
 	const maxLinks = 40
 	done, todo := h.splitRoot(path)
 	for links := 0; len(todo) > 0; {

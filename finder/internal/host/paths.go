@@ -49,7 +49,7 @@ func (p Paths) splitRoot(path string) (root string, elements []string) {
 	if p.Windows { // The loader reports a long path in this form.
 		path = strings.TrimPrefix(strings.Replace(path, `\\?\UNC\`, `\\`, 1), `\\?\`)
 	}
-	root = p.rootOf(path)
+	root, elements = p.rootOf(path), make([]string, 0, strings.Count(path, p.separator())+1)
 	for element := range strings.SplitSeq(path[len(root):], p.separator()) {
 		if element != "" && element != "." {
 			elements = append(elements, element)
@@ -63,6 +63,9 @@ func (p Paths) IsAbs(path string) bool { return p.rootOf(p.native(path)) != "" }
 
 // Clean drops "." elements and surplus separators.
 func (p Paths) Clean(path string) string {
+	if !p.Windows && strings.HasPrefix(path, "/") && !strings.HasSuffix(path, "/") && !strings.Contains(path, "//") && !strings.Contains(path, "/.") {
+		return path // Nearly every path is clean already.
+	}
 	root, elements := p.splitRoot(path)
 	return root + strings.Join(elements, p.separator())
 }

@@ -93,8 +93,7 @@ func Look(path string) (Node, error) {
 func ReadFile(path string, limit int64) (string, error) {
 	h := New(Native{}, filepath.Separator == '\\')
 	defer h.Close()
-	data, err := h.Head(path, limit)
-	return string(data), err
+	return h.Head(path, limit)
 }
 
 // MakeFolders makes a folder, and those above it.

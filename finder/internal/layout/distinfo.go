@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"encoding/csv"
 	"slices"
 	"strconv"
@@ -31,8 +32,8 @@ type Recorded struct {
 	Size int64
 }
 
-// Claim is a distribution's word that it installed a file.
-type Claim struct {
+// claim is a distribution's word that it installed a file.
+type claim struct {
 	*Distribution
 	Size int64
 }
@@ -130,39 +131,42 @@ func (l *Layout) Record(d *Distribution) []Recorded {
 
 // parseRecord takes each line alone, so that a damaged one can't swallow those after it.
 func parseRecord(text string) []Recorded {
-	record := []Recorded{}
+	record := make([]Recorded, 0, min(strings.Count(text, "\n")+1, maxRecordLines))
 	lines := 0
 	for line := range strings.Lines(text) {
 		if lines++; lines > maxRecordLines {
 			break
 		}
-		fields := splitCSV(strings.TrimSpace(line))
-		if len(fields) == 0 || strings.TrimSpace(fields[0]) == "" {
+		path, size := pathAndSize(strings.TrimSpace(line))
+		if path = strings.TrimSpace(path); path == "" {
 			continue
 		}
-		entry := Recorded{Path: strings.ReplaceAll(strings.TrimSpace(fields[0]), `\`, "/"), Size: -1}
-		if len(fields) >= 3 {
-			if size, err := strconv.ParseInt(strings.TrimSpace(fields[2]), 10, 64); err == nil && size >= 0 {
-				entry.Size = size
-			}
+		entry := Recorded{Path: strings.ReplaceAll(path, `\`, "/"), Size: -1}
+		if bytes, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(size), "-1"), 10, 64); err == nil && bytes >= 0 {
+			entry.Size = bytes
 		}
 		record = append(record, entry)
 	}
 	return record
 }
 
-func splitCSV(line string) []string {
+// pathAndSize returns the first and the third field of a line.
+func pathAndSize(line string) (path, size string) {
 	if !strings.Contains(line, `"`) {
-		return strings.SplitN(line, ",", 4)
+		path, line, _ = strings.Cut(line, ",")
+		_, line, _ = strings.Cut(line, ",")
+		size, _, _ = strings.Cut(line, ",")
+		return path, size
 	}
 	reader := csv.NewReader(strings.NewReader(line))
 	reader.LazyQuotes, reader.TrimLeadingSpace = true, true
 	fields, _ := reader.Read()
-	return fields
+	fields = append(fields, "", "", "")
+	return fields[0], fields[2]
 }
 
 // claims returns the distributions whose RECORD lists a file. Only a package's own are read.
-func (l *Layout) claims(s *site, path string, p *catalog.Package) (claims []Claim) {
+func (l *Layout) claims(s *site, path string, p *catalog.Package) (claims []claim) {
 	relative, inside := l.host.Relative(s.dir, path)
 	inside = inside && l.siteOf(path) == s
 	name := "/" + l.host.Base(path)
@@ -178,9 +182,9 @@ func (l *Layout) claims(s *site, path string, p *catalog.Package) (claims []Clai
 			continue
 		}
 		if at := slices.IndexFunc(l.Record(d), lists); at >= 0 {
-			claims = append(claims, Claim{d, d.record[at].Size})
+			claims = append(claims, claim{d, d.record[at].Size})
 		} else if len(d.record) == 0 && inside && p != nil && d.wouldFill(relative, p) {
-			claims = append(claims, Claim{d, -1})
+			claims = append(claims, claim{d, -1})
 		}
 	}
 	return claims
@@ -207,7 +211,7 @@ func (l *Layout) mayHaveInstalled(d *Distribution, inside bool) bool {
 }
 
 // claimsOn returns the wheels that say they installed a file. Several do after a collision.
-func (l *Layout) claimsOn(path string, p *catalog.Package) []Claim {
+func (l *Layout) claimsOn(path string, p *catalog.Package) []claim {
 	s := l.siteOf(path)
 	if s == nil {
 		s = l.dataSiteOf(path, p)

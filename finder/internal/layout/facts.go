@@ -83,7 +83,7 @@ func (l *Layout) ownerOf(path string, p *catalog.Package) *Distribution {
 	claims := l.claimsOn(path, p)
 	if len(claims) > 1 {
 		info, _ := l.host.Stat(path)
-		claims = slices.DeleteFunc(claims, func(c Claim) bool { return c.Size != info.Size })
+		claims = slices.DeleteFunc(claims, func(c claim) bool { return c.Size != info.Size })
 	}
 	if len(claims) != 1 {
 		return nil

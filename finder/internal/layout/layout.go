@@ -57,6 +57,7 @@ type Layout struct {
 	releases     map[string]release
 	onPath       []*site
 	endings      []string
+	defaults     []string
 	cache        []ldcache.Entry
 	cacheSkipped string
 }

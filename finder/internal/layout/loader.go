@@ -66,7 +66,10 @@ func (l *Layout) defaultFolders() []string {
 	if l.host.Windows {
 		return []string{l.host.Join(l.host.Clean(cmp.Or(l.process.Getenv("SystemRoot"), `C:\Windows`)), "System32")}
 	}
-	return []string{"/lib/" + l.triplet(), "/usr/lib/" + l.triplet(), "/lib64", "/usr/lib64", "/lib", "/usr/lib"}
+	if l.defaults == nil {
+		l.defaults = []string{"/lib/" + l.triplet(), "/usr/lib/" + l.triplet(), "/lib64", "/usr/lib64", "/lib", "/usr/lib"}
+	}
+	return l.defaults
 }
 
 // RunPath is a file's run path, as the loader would take it.

@@ -44,7 +44,7 @@ func read(t testing.TB, path string) []byte {
 func TestReadsWhatLdconfigWrites(t *testing.T) {
 	for _, format := range []string{"new", "compat"} {
 		data := read(t, realCache(t, format))
-		entries, err := Parse(data, runtime.GOARCH)
+		entries, err := Parse(string(data), runtime.GOARCH)
 		require.NoError(t, err, format)
 		assert.Equal(t, []Entry{
 			{"libcudart.so.11.0", "/first/libcudart.so.11.0"},
@@ -52,12 +52,12 @@ func TestReadsWhatLdconfigWrites(t *testing.T) {
 			{"libcublas.so.12", "/second/libcublas.so.12"},
 		}, entries, format)
 
-		others, err := Parse(data, map[string]string{"amd64": "arm64", "arm64": "amd64"}[runtime.GOARCH])
+		others, err := Parse(string(data), map[string]string{"amd64": "arm64", "arm64": "amd64"}[runtime.GOARCH])
 		require.NoError(t, err)
 		assert.Empty(t, others, format)
 
 		for length := range len(data) {
-			some, _ := Parse(data[:length], runtime.GOARCH)
+			some, _ := Parse(string(data[:length]), runtime.GOARCH)
 			require.Subset(t, entries, some, "%s, cut at %d bytes", format, length)
 		}
 	}
@@ -72,7 +72,7 @@ func TestAgreesWithLdconfigOnTheMachinesCache(t *testing.T) {
 			want = append(want, Entry{name, path})
 		}
 	}
-	entries, err := Parse(read(t, "/etc/ld.so.cache"), runtime.GOARCH)
+	entries, err := Parse(string(read(t, "/etc/ld.so.cache")), runtime.GOARCH)
 	require.NoError(t, err)
 	assert.NotEmpty(t, entries)
 	assert.Equal(t, want, entries)
@@ -81,7 +81,7 @@ func TestAgreesWithLdconfigOnTheMachinesCache(t *testing.T) {
 func TestOtherFilesAreRefused(t *testing.T) {
 	tooMany := newMagic + "\xff\xff\xff\xff" + strings.Repeat("\x00", 100)
 	for _, data := range []string{"", "include /etc/ld.so.conf.d/*.conf", newMagic, oldMagic + "\x00\xff\xff\xff\xff", tooMany} {
-		_, err := Parse([]byte(data), "amd64")
+		_, err := Parse(data, "amd64")
 		assert.ErrorIs(t, err, errDamaged, "%q", data)
 	}
 }
@@ -90,7 +90,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(read(f, realCache(f, "new")))
 	f.Add(read(f, realCache(f, "compat")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		entries, _ := Parse(data, runtime.GOARCH)
+		entries, _ := Parse(string(data), runtime.GOARCH)
 		for _, entry := range entries {
 			require.True(t, entry.Name != "" && filepath.IsAbs(entry.Path), "%q", entry)
 			require.NotContains(t, entry.Name+entry.Path, "\x00")

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"bytes"
 	"strings"
 
 	"cudapathfinder/finder/internal/binfile"
@@ -116,7 +115,7 @@ func (s *Session) IsStub(path string) bool {
 		return false
 	}
 	data, _ := s.Host.Head(path, largestStub)
-	return bytes.Contains(data, []byte("stub version"))
+	return strings.Contains(data, "stub version")
 }
 
 // inspectFile looks at a header, a tool, or a bitcode or static library.

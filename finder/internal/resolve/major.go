@@ -1,8 +1,8 @@
 package resolve
 
 import (
-	"bytes"
 	"cmp"
+	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/layout"
@@ -52,8 +52,8 @@ func (s *Session) telltaleMajor(c *Copy) int {
 		return 0
 	}
 	data, _ := s.Host.Head(paths[0], reach)
-	_, after, _ := bytes.Cut(data, []byte(telltale.Text))
-	if major := layout.LeadingNumber(string(after[:min(3, len(after))])); major < 100 {
+	_, after, _ := strings.Cut(data, telltale.Text)
+	if major := layout.LeadingNumber(after[:min(3, len(after))]); major < 100 {
 		return major
 	}
 	return 0
