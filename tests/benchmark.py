@@ -7,13 +7,15 @@ alike, and the figures are medians.
 
 import compileall
 import json
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from tests.support import fake, process, real
+from tests.support import cache, fake, process, real
 
 RIVAL = "cuda-pathfinder==1.10.2"
 SIX = ("cudart", "nvJitLink", "cublasLt", "cublas", "cusparse", "curand")
@@ -39,18 +41,19 @@ print([best(lambda: cudapathfinder.preload("cudart")), best(lambda: ctypes.CDLL(
 
 MEMORY = """
 def resident():
-    with open("/proc/self/statm") as statm:
-        return int(statm.read().split()[1]) * 4
+    with open("/proc/self/smaps_rollup") as lines:
+        sizes = dict(line.split()[:2] for line in lines)
+    return int(sizes["Rss:"]), int(sizes["Anonymous:"])
 import ctypes
 {work}
 first = resident()
 for _ in range({calls}):
     {again}
-print([first, resident()])
+print([*first, resident()[0]])
 """
 
 
-def main(rounds=41):
+def main(rounds=101):
     with tempfile.TemporaryDirectory() as scratch:
         python = real.venv(Path(scratch, "venv"), real.site(*real.CUDA12), real.site(RIVAL))
         compileall.compile_dir(real.site_packages(python), quiet=2)
@@ -58,8 +61,10 @@ def main(rounds=41):
         compare_loads(python, rounds)
         compare_misses(python, rounds)
         measure_repeats(python)
-        measure_memory(python)
-        measure_checks(python, rounds)
+        measure_memory(python, rounds)
+        measure_checks(python, Path(scratch), rounds)
+        compare_listing(python, rounds)
+        measure_activation(Path(scratch), rounds)
         measure_scaling(python, Path(scratch), rounds)
 
 
@@ -128,30 +133,74 @@ def measure_repeats(python):
     print(f"\nA repeated preload: {us:.2f} us, which is {us / cdll:.2f} of a repeated CDLL")
 
 
-def measure_memory(python):
+def measure_memory(python, rounds):
+    def sizes(work):
+        code = MEMORY.format(work=work, calls=0, again="pass")
+        runs = [output(python, code) for _ in range(rounds)]
+        return [statistics.median_low(column) for column in zip(*runs)]
+
     names = ("cudart",)
-    least, _ = output(python, MEMORY.format(work=floor(python, names), calls=0, again="pass"))
+    resident, own, _ = (a - b for a, b in zip(sizes(ours(names)), sizes(floor(python, names))))
     again = "cudapathfinder.preload('cudart'); cudapathfinder.find_library('cudart')"
-    first, last = output(python, MEMORY.format(work=ours(names), calls=10_000, again=again))
-    print(
-        f"Memory beyond the floor: {first - least} kB; growth in 10,000 searches: {last - first} kB"
-    )
+    first, _, last = output(python, MEMORY.format(work=ours(names), calls=10_000, again=again))
+    print(f"Memory beyond the floor: {resident} kB resident, of which {own} kB is not shared")
+    print(f"Growth in 10,000 searches: {last - first} kB")
 
 
-def measure_checks(python, rounds):
-    """Checking costs what planning the six does, over planning nothing."""
+def hollow_copy(site, folder):
+    """Copy a site's layout, with libraries that leave nothing to check."""
+    shutil.copytree(site, folder, copy_function=lambda old, new: cache.link(old, Path(new)))
+    for library in folder.glob("nvidia/*/lib/*.so.*"):
+        library.unlink()
+        fake.library(library)
+    return folder
+
+
+def measure_checks(python, scratch, rounds):
+    """Checking costs what planning the real six does, over planning six hollow ones."""
+    site = real.site(*real.CUDA12)
     before = "from cudapathfinder._call import ask, name_records; ask('find', ())"
-    works = [f"ask('find', name_records({names!r}))" for names in (SIX, ())]
-    planned, idle, least = medians(python, [*works, floor(python, SIX)], rounds, before)
+    plan, idle = f"ask('find', name_records({SIX!r}))", "ask('find', ())"
+    paths = [[site], [hollow_copy(site, scratch / "hollow")], [site], []]
+    whole, finding, nothing, loading = medians(
+        python, [plan, plan, idle, floor(python, SIX)], rounds, before, paths
+    )
+    for title, cost in [("Checking", whole - finding), ("Finding and checking", whole - nothing)]:
+        print(f"{title} the six: {cost:.2f} ms, or {cost / loading:.1%} of loading them")
     # The kernel adds a reaped child's reading to its parent's.
     read = "int(open('/proc/self/io').read().split()[1])"
-    counts = [
-        output(python, f"{before}; first = {read}; {work}; print({read} - first)") for work in works
-    ]
-    print(
-        f"Finding and checking the six: {planned - idle:.2f} ms, or {(planned - idle) / least:.1%} "
-        f"of loading them; {(counts[0] - counts[1]) // 1000} kB read"
+    busy, quiet = (
+        output(python, f"{before}; first = {read}; {work}; print({read} - first)")
+        for work in (plan, idle)
     )
+    print(f"Read to find and check them: {(busy - quiet) // 1000} kB")
+
+
+def compare_listing(python, rounds):
+    commands = [[python, "-m", "cudapathfinder", "list"], [python, "-c", "import cuda.pathfinder"]]
+    us, them = process_medians(commands, rounds)
+    print(f"The list command: {us:.1f} ms, which is {us / them:.2f} of importing cuda-pathfinder")
+
+
+def measure_activation(scratch, rounds):
+    pythons = [real.venv(scratch / name, real.site(*real.CUDA12)) for name in ("active", "plain")]
+    site = real.site_packages(pythons[0])
+    cublas = site / "nvidia/cublas/lib/libcublas.so.12"
+    fake.file(site / "client/__init__.py", f"LIBRARY = {cublas.name!r}")
+    process_medians([[pythons[0], "-m", "cudapathfinder", "activate", "client"]], 1)
+    active, plain = process_medians([[python, "-c", ""] for python in pythons], 10 * rounds)
+    print(f"An activated package adds {active / plain - 1:.1%} to a start-up of {plain:.1f} ms")
+
+
+def process_medians(commands, rounds):
+    """Return the median time of each whole process, in milliseconds."""
+    times = [[] for _ in commands]
+    for _ in range(rounds):
+        for command, each in zip(commands, times):
+            start = time.perf_counter()
+            subprocess.check_output(command, env=process.environment(), cwd="/")
+            each.append(1000 * (time.perf_counter() - start))
+    return [statistics.median(each) for each in times]
 
 
 def crowd(folder, distributions, entries):

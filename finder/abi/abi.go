@@ -20,7 +20,18 @@ import (
 
 // Answer takes a request, and returns a reply in memory from malloc.
 func Answer(request unsafe.Pointer) unsafe.Pointer {
+	growStack(0)
 	size := binary.LittleEndian.Uint32(unsafe.Slice((*byte)(request), wire.HeaderSize))
 	body := unsafe.Slice((*byte)(unsafe.Add(request, wire.HeaderSize)), size)
 	return C.CBytes(answer(string(body)).Encode())
+}
+
+// growStack makes room for a search in one step. Go would get there in three, and each copies every
+// frame. The index only keeps the compiler from dropping the array.
+//
+//go:noinline
+func growStack(index int) byte {
+	var room [40 << 10]byte
+	room[index] = 1
+	return room[0]
 }

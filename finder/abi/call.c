@@ -27,11 +27,12 @@ char *cpf_failure(const char *format, ...) {
     return error_reply("resolver", text);
 }
 
-static char *resolve(struct cpf_message *message) {
+static char *resolve(struct cpf_message *message, int *ending) {
+    cpf_reap(ending);
     char *request = cpf_finish(message);
     if (!request)
         return cpf_failure("the request doesn't fit in memory, or is past the limit of 64 MB");
-    char *reply = cpf_resolve(request);
+    char *reply = cpf_resolve(request, ending);
     free(request);
     const char *trace = reply ? cpf_get(reply, "debug", 0) : NULL;
     if (trace)
@@ -91,20 +92,20 @@ static enum cpf_outcome carry_out(const char *plan, struct cpf_message *result, 
     return CPF_OPENED;
 }
 
-static char *plan_for(const char *request) {
+static char *plan_for(const char *request, int *ending) {
     struct cpf_message message = cpf_copy_message(request);
     cpf_describe_caller(&message);
     cpf_snapshot(&message);
-    return resolve(&message);
+    return resolve(&message, ending);
 }
 
-static char *plan_and_load(const char *request) {
+static char *plan_and_load(const char *request, int *ending) {
     struct cpf_message history = cpf_new_message();
     enum cpf_outcome outcome = CPF_OVERTAKEN;
     char *reply = NULL;
     for (int plans = 0; outcome == CPF_OVERTAKEN && plans < CPF_MAX_PLANS; plans++) {
         free(reply);
-        char *plan = plan_for(request);
+        char *plan = plan_for(request, ending);
         if (!plan) {
             free(history.data);
             return NULL;
@@ -117,7 +118,7 @@ static char *plan_and_load(const char *request) {
     if (outcome != CPF_OPENED)
         free(reply);
     if (outcome == CPF_REFUSED)
-        return resolve(&history);
+        return resolve(&history, ending);
     free(history.data);
     return outcome == CPF_OPENED ? reply : cpf_failure("other threads kept changing which libraries are loaded");
 }
@@ -125,14 +126,16 @@ static char *plan_and_load(const char *request) {
 char *cpf_call(const char *request) {
     if (!request || !cpf_well_formed(request))
         return error_reply("invalid", "the request is not in the wire format, or is past the limit of 64 MB");
-#ifdef _WIN32
-    return plan_and_load(request);
-#else
+#ifndef _WIN32
     /* A cancelled thread would leave a child unreaped, or a claim on a dead stack. */
     int state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-    char *reply = plan_and_load(request);
-    pthread_setcancelstate(state, &state);
-    return reply;
 #endif
+    int ending = 0;
+    char *reply = plan_and_load(request, &ending);
+    cpf_reap(&ending);
+#ifndef _WIN32
+    pthread_setcancelstate(state, &state);
+#endif
+    return reply;
 }

@@ -84,10 +84,18 @@ static void kill_and_reap(struct child *child) {
     }
 }
 
-static void finish(struct child *child, int error) {
+void cpf_reap(int *ending) {
+    if (*ending)
+        reap(&(struct child){.pid = *ending}, 0);
+    *ending = 0;
+}
+
+static void finish(struct child *child, int error, int *ending) {
     if (child->pid > 0) {
         shutdown(child->talk[OURS], SHUT_RDWR);
-        if (error == 0 || error == EPIPE || error == ECONNRESET)
+        if (error == 0)
+            *ending = child->pid;
+        else if (error == EPIPE || error == ECONNRESET)
             reap(child, 0);
         else
             kill_and_reap(child);
@@ -139,7 +147,7 @@ static char *replaced(bool *impossible) {
     return cpf_failure("libcudapathfinder.so was removed or replaced after it was loaded, so it can't be run as a child");
 }
 
-char *cpf_ask_child(const char *request, long seconds, bool *impossible) {
+char *cpf_ask_child(const char *request, long seconds, int *ending, bool *impossible) {
     if (!cpf_go_is_deferred() || !cpf_self.loader || !cpf_self.library_path) {
         *impossible = true;
         return cpf_failure("this build of libcudapathfinder.so has only the inline engine");
@@ -154,7 +162,7 @@ char *cpf_ask_child(const char *request, long seconds, bool *impossible) {
         error = cpf_send(child.talk[OURS], request, deadline);
     if (!error)
         error = cpf_receive(child.talk[OURS], &reply, deadline);
-    finish(&child, error);
+    finish(&child, error, ending);
     if (!cpf_self_unchanged()) { /* Whatever answered may have been another build. */
         free(reply);
         return replaced(impossible);

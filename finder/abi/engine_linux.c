@@ -28,7 +28,7 @@ static void read_setting(const char *name, char value[SETTING_SIZE]) {
         value[end - 1] = 0;
 }
 
-char *cpf_resolve(char *request) {
+char *cpf_resolve(char *request, int *ending) {
     char engine[SETTING_SIZE], timeout[SETTING_SIZE], *rest = "";
     read_setting("CUDAPATHFINDER_ENGINE", engine);
     read_setting("CUDAPATHFINDER_TIMEOUT", timeout);
@@ -41,7 +41,7 @@ char *cpf_resolve(char *request) {
     bool forced = engine[0], impossible = false;
     if (forced && strcasecmp(engine, "child") != 0)
         return cpf_failure("CUDAPATHFINDER_ENGINE is \"%s\", but must be \"child\" or \"inline\"", engine);
-    char *reply = cpf_ask_child(request, seconds, &impossible);
+    char *reply = cpf_ask_child(request, seconds, ending, &impossible);
     if (forced || !impossible)
         return reply;
     free(reply);

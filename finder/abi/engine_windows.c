@@ -44,7 +44,10 @@ static void restore_settings(void) {
     SetProcessPriorityBoost(GetCurrentProcess(), caller_has_no_boost);
 }
 
-char *cpf_resolve(char *request) {
+void cpf_reap(int *ending) { (void)ending; /* There is never a child. */ }
+
+char *cpf_resolve(char *request, int *ending) {
+    (void)ending;
     DWORD mode;
     SetThreadErrorMode(NO_DIALOGS, &mode); /* PATH may name a drive that has no disk. */
     char *reply = cpf_answer(request);

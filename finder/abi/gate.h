@@ -20,8 +20,10 @@ CPF_PRIVATE char *cpf_call(const char *request);
 
 /* Adds the "env" and "self" records. */
 CPF_PRIVATE void cpf_describe_caller(struct cpf_message *message);
-/* Has Go answer a request. Returns NULL only when out of memory. */
-CPF_PRIVATE char *cpf_resolve(char *request);
+/* Has Go answer a request. Returns NULL only when out of memory. A child that has answered takes a
+ * while to end, so its id is left in *ending, for cpf_reap to wait on once the loads are done. */
+CPF_PRIVATE char *cpf_resolve(char *request, int *ending);
+CPF_PRIVATE void cpf_reap(int *ending);
 CPF_PRIVATE void cpf_print(const char *text);
 
 #ifndef _WIN32
@@ -53,7 +55,7 @@ CPF_PRIVATE int cpf_receive(int fd, char **message, int64_t deadline);
 /* ---- child_linux.c and inline_linux.c ---- */
 
 /* Sets *impossible where no child can be had, for another reason than a lack of resources. */
-CPF_PRIVATE char *cpf_ask_child(const char *request, long seconds, bool *impossible);
+CPF_PRIVATE char *cpf_ask_child(const char *request, long seconds, int *ending, bool *impossible);
 CPF_PRIVATE char *cpf_ask_inline(char *request);
 #endif
 

@@ -1,4 +1,4 @@
-/* What it takes to run this library as a program. */
+/* What this library learns about its own file when it is loaded, to run that as a program. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <limits.h>
@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "gate.h"
 
@@ -31,26 +33,46 @@ static void add_folder_of(const char *name, char *list, size_t size) {
     free(path);
 }
 
+static uintptr_t dynamic_value(ElfW(Sxword) tag) {
+    const ElfW(Dyn) *entry = _DYNAMIC;
+    while (entry->d_tag != tag && entry->d_tag != DT_NULL)
+        entry++;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+/* Whether the loader has added the base to an address depends on its release and the CPU. */
+static uintptr_t dynamic_address(ElfW(Sxword) tag, uintptr_t base) {
+    uintptr_t address = dynamic_value(tag);
+    return address < base ? address + base : address;
+}
+
 /* The child gets an empty environment, so it must be told where this process found libc. */
-static char *folders_of_needed(void) {
+static char *folders_of_needed(uintptr_t base) {
     char list[2 * PATH_MAX] = "";
-    Dl_info info;
-    if (!dladdr(&loaded_file, &info))
-        return NULL;
-    ElfW(Addr) base = (ElfW(Addr))info.dli_fbase, strings = 0;
-    for (const ElfW(Dyn) *entry = _DYNAMIC; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            strings = entry->d_un.d_ptr + (entry->d_un.d_ptr < base ? base : 0);
+    uintptr_t strings = dynamic_address(DT_STRTAB, base);
     for (const ElfW(Dyn) *entry = _DYNAMIC; entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_NEEDED)
             add_folder_of((const char *)(strings + entry->d_un.d_val), list, sizeof list);
     return strdup(list);
 }
 
+/* The table is a third of what we would keep resident, and the loader is done with it. Its pages are
+ * never written, so the file would supply them again. */
+static void release_relocations(uintptr_t base) {
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), table = dynamic_address(DT_RELA, base);
+    uintptr_t start = (table + page - 1) / page * page, end = (table + dynamic_value(DT_RELASZ)) / page * page;
+    if (start < end)
+        madvise((void *)start, end - start, MADV_DONTNEED);
+}
+
 __attribute__((constructor)) static void learn(void) {
-    cpf_self.path = path_at(&loaded_file);
+    Dl_info info;
+    if (!dladdr(&loaded_file, &info) || !info.dli_fname)
+        return;
+    release_relocations((uintptr_t)info.dli_fbase);
+    cpf_self.path = absolute(info.dli_fname);
     cpf_self.loader = path_at((const void *)_r_debug.r_ldbase);
-    cpf_self.library_path = folders_of_needed();
+    cpf_self.library_path = folders_of_needed((uintptr_t)info.dli_fbase);
     if (cpf_self.path && stat(cpf_self.path, &loaded_file) != 0)
         loaded_file = (struct stat){0};
 }

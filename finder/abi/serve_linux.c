@@ -29,11 +29,14 @@ static void make_room(void) {
 }
 
 static void settle_in(void) {
+    enum { SLACK_NS = 5000000 };
     enum { CLOSE_RANGE = 436 }; /* Newer than the oldest glibc that we support. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     syscall(CLOSE_RANGE, STDERR_FILENO + 1, ~0U, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     make_room();
+    /* Go's monitor thread would otherwise wake every 20 microseconds, and slow the search down. */
+    prctl(PR_SET_TIMERSLACK, SLACK_NS);
     /* An empty line tells the caller that exec worked, however this process then ends. */
     send(STDERR_FILENO, "\n", 1, MSG_NOSIGNAL);
 }

@@ -16,7 +16,7 @@ __version__ = "0.1.0"
 # Other packages import this on their first line, so it imports next to nothing: annotations are
 # strings, and what a successful load doesn't need is imported on first use.
 from . import _call
-from ._results import File, Headers, Library
+from ._call import File, Headers, Library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

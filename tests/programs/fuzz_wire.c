@@ -77,7 +77,10 @@ static bool is_whole(const char *message) {
 }
 
 /* Sends a random message through a real socket, at times under a false length. */
-char *cpf_resolve(char *request) {
+void cpf_reap(int *ending) { (void)ending; }
+
+char *cpf_resolve(char *request, int *ending) {
+    (void)ending;
     assert(is_whole(request));
     char *sent = random_message(), *reply = NULL;
     size_t size = CPF_HEADER_SIZE + cpf_body_size(sent);

@@ -7,7 +7,7 @@ import re
 from importlib import metadata
 
 from .. import _call, _errors
-from .._results import File
+from .._call import File
 
 VARIABLE = "CUDAPATHFINDER_BUNDLE"
 _KINDS = ("library", "headers", "tool", "bitcode", "static")

@@ -7,7 +7,7 @@ import os
 import warnings
 
 from .. import _call, _errors
-from .._results import File, Library
+from .._call import File, Library
 from ._names import is_available
 from ._values import (
     BitcodeLibNotFoundError,
