@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -84,6 +85,12 @@ def run(code, *, path=(), env=None, python=None, cwd=None, wrapper=(), timeout=1
     )
     assert done.returncode == 0 and not done.stderr, done.stderr.decode(errors="replace")
     return json.loads(done.stdout)
+
+
+def mapped_here(pattern):
+    """Return the path of a file in this process, by the start of its name."""
+    with open("/proc/self/maps") as maps:
+        return re.search(rf"/\S*/{pattern}\S*", maps.read())[0]
 
 
 def texts(*paths):
