@@ -219,6 +219,13 @@ def test_run_gives_the_package_s_major_of_a_shared_name(cli, site, package, fold
     assert done.stdout == f"{site}/nvidia/{folder}/lib/libcurand.so.10"
 
 
+def test_a_guess_between_majors_is_told(cli, tmp_path):
+    assert "CUDA 13 was a guess. Pass --cuda 13 or --cuda 12." in cli("run", "true").stderr
+    assert cli("run", "--cuda", "12", "true").stderr == ""
+    old_driver = command.driver(tmp_path / "driver", "570.1")
+    assert cli("run", "true", LD_LIBRARY_PATH=old_driver).stderr == ""
+
+
 def test_run_refuses_what_it_cannot_serve(cli):
     assert "pip install nvidia-cublas-cu11" in cli("run", "--for", "older", "true", status=1).stderr
     assert (

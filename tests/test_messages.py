@@ -123,3 +123,9 @@ def test_a_script_with_no_main_guard_runs_once(tmp_path):
         done.stdout == "ran\n"
         and "cudapathfinder.NotFoundError: cufft was not found" in done.stderr
     )
+
+
+def test_a_name_of_another_kind_says_how_to_ask_for_it():
+    kind, message = run('result = failure(cpf.find_library, "nvcc")')
+    assert kind == "UnknownNameError"
+    assert "a header set (find_headers" in message and "a tool (find_tool, or --tool)" in message

@@ -44,21 +44,41 @@ func editDistance(a, b string) int {
 	return rows[len(a)][len(b)]
 }
 
-func unknownName(kind model.Kind, name string) *model.Problem {
-	problem := model.Problemf(model.UnknownName, "%q is not a name that cudapathfinder knows (%s)", name, kind)
-	known := Names(kind)
-	problem.Advice = "The names are: " + strings.Join(known, ", ") + "."
-	if kind == model.Library {
-		problem.Advice += ` A file name, such as "libccl.so.1", works too.`
+// askedFor names each kind, and how to ask for one from Python and from the command line.
+func askedFor(kind model.Kind) (noun, how string) {
+	switch kind {
+	case model.Headers:
+		return "a header set", "find_headers, or --headers"
+	case model.Tool:
+		return "a tool", "find_tool, or --tool"
+	case model.Bitcode:
+		return "a bitcode library", "find_bitcode, or --bitcode"
+	case model.Static:
+		return "a static library", "find_static, or --static"
 	}
+	return "a library", "find_library, or no option"
+}
+
+func unknownName(kind model.Kind, name string) *model.Problem {
+	noun, _ := askedFor(kind)
+	problem := model.Problemf(model.UnknownName, "%q is not the name of %s that cudapathfinder knows", name, noun)
+	var others []string
 	for _, other := range model.Kinds {
 		if slices.ContainsFunc(Names(other), func(n string) bool { return strings.EqualFold(n, name) }) {
-			problem.Advice = fmt.Sprintf("It is known as another kind of thing: %s.", other)
-			return problem
+			noun, how := askedFor(other)
+			others = append(others, noun+" ("+how+")")
 		}
 	}
-	if match := nearest(name, known); match != "" {
+	known := Names(kind)
+	switch match := nearest(name, known); {
+	case others != nil:
+		problem.Advice = "It is the name of " + strings.Join(others, ", and of ") + "."
+	case match != "":
 		problem.Advice = fmt.Sprintf("Did you mean %q?", match)
+	case kind == model.Library:
+		problem.Advice = "The names are: " + strings.Join(known, ", ") + `. A file name, such as "libccl.so.1", works too.`
+	default:
+		problem.Advice = "The names are: " + strings.Join(known, ", ") + "."
 	}
 	return problem
 }

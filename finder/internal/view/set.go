@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"cudapathfinder/finder/internal/catalog"
@@ -35,8 +36,11 @@ func (set *set) member(kind model.Kind, name string) *member {
 
 // choose makes the set: its libraries, and for a build everything else too.
 func choose(s *resolve.Session, build bool) (*set, *model.Problem) {
-	major := cmp.Or(s.Major(), likeliestMajor(s, build))
-	chosen := &set{Session: s.WithMajor(major), major: major}
+	chosen := &set{major: s.Major()}
+	if chosen.major == 0 {
+		chosen.major, chosen.warnings = likeliestMajor(s, build)
+	}
+	chosen.Session = s.WithMajor(chosen.major)
 	if problem := chosen.addLibraries(); problem != nil {
 		return nil, problem
 	}
@@ -55,12 +59,12 @@ func choose(s *resolve.Session, build bool) (*set, *model.Problem) {
 
 // likeliestMajor returns the major of the first source that has any. Within a source, a build follows
 // the compiler, and otherwise the catalog's order puts the runtime first.
-func likeliestMajor(s *resolve.Session, build bool) int {
-	var found []*model.Found
+func likeliestMajor(s *resolve.Session, build bool) (major int, warnings []string) {
+	var found []*member
 	consider := func(kind model.Kind, names ...string) {
 		for _, name := range names {
 			if f, _ := s.Choose(kind, name); f != nil && f.CUDA != 0 {
-				found = append(found, f)
+				found = append(found, &member{kind, *f})
 			}
 		}
 	}
@@ -72,7 +76,7 @@ func likeliestMajor(s *resolve.Session, build bool) int {
 		consider(model.Headers, "cudart")
 	}
 	if len(found) == 0 {
-		return 0
+		return 0, nil
 	}
 	unless := func(good bool) int {
 		if good {
@@ -80,13 +84,25 @@ func likeliestMajor(s *resolve.Session, build bool) int {
 		}
 		return 1
 	}
-	return slices.MinFunc(found, func(a, b *model.Found) int {
+	best := slices.MinFunc(found, func(a, b *member) int {
 		return cmp.Or(
 			unless(a.Loaded)-unless(b.Loaded),
 			unless(s.Driver().Runs(a.CUDA))-unless(s.Driver().Runs(b.CUDA)),
 			s.Rank(a.Source)-s.Rank(b.Source),
 		)
-	}).CUDA
+	})
+	return best.CUDA, guessWarnings(s, best)
+}
+
+// guessWarnings tells of another major that wheels supply just as well, since the set will leave it out.
+func guessWarnings(s *resolve.Session, best *member) []string {
+	for _, c := range s.Copies(best.kind, best.Name) {
+		usable := c.Flaw == nil && c.CUDA != 0 && s.Driver().Runs(c.CUDA)
+		if usable && c.CUDA != best.CUDA && c.Source == model.Wheel && best.Source == model.Wheel {
+			return []string{fmt.Sprintf("%s is installed for both CUDA %d and CUDA %d, and CUDA %[2]d was a guess. Pass --cuda %[2]d or --cuda %[3]d.", best.Name, best.CUDA, c.CUDA)}
+		}
+	}
+	return nil
 }
 
 // installedLibraries leaves out the driver, which must stay the loader's own.
