@@ -217,3 +217,13 @@ result = {{
         "compiles": True,
         "driver": driver if own else 0,
     }
+
+
+def test_pypy_loads_and_calls_a_library():
+    code = """
+        version = ctypes.c_int()
+        cpf.load_library("cudart").cdll.cudaRuntimeGetVersion(ctypes.byref(version))
+        result = sys.implementation.name, version.value
+    """
+    path = [real.package_site(), real.site(*real.pick(real.CUDA12, "cudart"))]
+    assert run(code, python=real.conda("pypy3.9") / "bin/python", path=path) == ["pypy", 12090]

@@ -92,6 +92,17 @@ def test_a_loaded_library_whose_file_is_gone_is_still_used(places, tmp_path):
     assert run(code, path=[places[0] / "site"], gone=gone) == str(gone)
 
 
+def test_a_loaded_library_is_not_judged_by_the_file_that_took_its_place(tmp_path):
+    main, lt = fake.cublas(tmp_path / "lib")
+    stranger = fake.library(tmp_path / "libstranger.so.1")
+    code = """
+        ctypes.CDLL(lt)
+        os.replace(stranger, lt)
+        result = call(cpf.load_library("cublas"), "via_cublasLtCreate")
+    """
+    assert run(code, env={"CUDA_HOME": main.parents[1]}, lt=lt, stranger=stranger) == str(lt)
+
+
 def test_a_wrong_override_is_an_error_even_when_optional(places, tmp_path):
     top, copies = places
     other = fake.library(tmp_path / "libcufft.so.11")

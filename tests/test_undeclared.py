@@ -1,5 +1,7 @@
 """What a file needs without saying so: libraries opened late, and symbols with no DT_NEEDED."""
 
+import os
+
 import pytest
 
 from tests.support import fake
@@ -270,3 +272,12 @@ def test_preload_for_wants_nothing_global_for_a_weak_symbol_or_one_that_comes_an
     )
     code = "cpf.preload_for(e); ctypes.CDLL(e); result = are_global('cublasLtCreate')"
     assert run(code, path=[site], e=extension) == [False]
+
+
+def test_a_dependency_behind_a_run_path_that_only_the_loader_can_expand(tmp_path):
+    folders = ["lib", "lib64", f"lib/{os.uname().machine}-linux-gnu"]  # What $LIB may stand for.
+    copies = [fake.library(tmp_path / "far" / d / "libhelp.so.1", ["help"]) for d in folders]
+    flags = fake.runpath("$ORIGIN/../far/$LIB")
+    user = fake.library(tmp_path / "near/libuser.so.1", (), {"libhelp.so.1": ["help"]}, flags=flags)
+    code = 'result = call(cpf.load_library("libuser.so.1", roots=root), "via_help")'
+    assert os.path.normpath(run(code, root=user.parent)) in texts(*copies)

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 
 from . import Library, load_library
 
@@ -9,4 +10,6 @@ from . import Library, load_library
 def open_library(library: Library) -> ctypes.CDLL:
     if library.handle is None:
         library = load_library(os.path.basename(library.path), beside=library)
-    return ctypes.CDLL(library.path, handle=library.handle)
+    # Only CPython's ctypes can take over a handle. Opening the path again gives the same library.
+    handle = library.handle if sys.implementation.name == "cpython" else None
+    return ctypes.CDLL(library.path, handle=handle)

@@ -103,14 +103,6 @@ func (e *exam) remark(check, format string, args ...any) *model.Finding {
 	return finding
 }
 
-// describe names a copy with its version, where that is known.
-func (e *exam) describe(c *resolve.Copy) string {
-	if version := e.Version(c); version != "" {
-		return c.Path + " (" + version + ")"
-	}
-	return c.Path
-}
-
 // managed reports whether a source is one that the environment's own installer fills.
 func managed(source model.Source) bool { return source == model.Wheel || source == model.Conda }
 

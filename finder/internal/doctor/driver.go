@@ -70,7 +70,7 @@ func (e *exam) checkStrayDrivers(others []*resolve.Copy) {
 	}
 	for _, c := range append(others, e.Inspect(e.Driver().Path)) {
 		if !strings.HasPrefix(e.Host.Real(c.Path), "/usr/lib/wsl/") {
-			e.problem("stray-driver", "%s is a Linux driver, which can't work under WSL, and may be loaded in place of %s", e.describe(c), wsl).Advice =
+			e.problem("stray-driver", "%s is a Linux driver, which can't work under WSL, and may be loaded in place of %s", e.Describe(c), wsl).Advice =
 				"Remove the package that installed it. Under WSL the driver comes from Windows."
 		}
 	}

@@ -49,7 +49,7 @@ func (e *exam) checkDependency(needer *resolve.Copy, name string, entry *catalog
 	c := e.nearest(needer, name, major)
 	if c == nil {
 		if !e.isBlamed(name) {
-			finding := e.problem("missing-dependency", "%s needs %s, which was not found", e.describe(needer), name)
+			finding := e.problem("missing-dependency", "%s needs %s, which was not found", e.Describe(needer), name)
 			finding.Fixes = through(needer.Source, e.InstallFix(model.Library, entry.Name, major))
 			finding.Advice = adviceWithout(finding.Fixes, "Install "+entry.Name+" beside it.")
 		}
@@ -151,7 +151,7 @@ func (e *exam) checkForeignParts(l library) {
 			if c == nil || c.Name != name || slices.ContainsFunc(own, func(mine *resolve.Copy) bool { return e.Host.Equal(mine.Name, name) }) {
 				continue
 			}
-			finding := e.problem("foreign-part", "%s has no %s, and may open %s, which is of another release", e.describe(l.Copy), name, e.describe(c))
+			finding := e.problem("foreign-part", "%s has no %s, and may open %s, which is of another release", e.Describe(l.Copy), name, e.Describe(c))
 			finding.Advice = "A preload can't prevent that. " + e.howToHide(c.Folder)
 		}
 	}
@@ -225,7 +225,7 @@ func (e *exam) reportShadows(dir string, shadows []shadow) {
 	if len(names) > 0 {
 		more = ", and likewise " + strings.Join(names, ", ")
 	}
-	finding := e.problem("shadowed", "Without a preload, the loader would take %s in place of %s%s", e.describe(first.other), e.describe(first.own), more)
+	finding := e.problem("shadowed", "Without a preload, the loader would take %s in place of %s%s", e.Describe(first.other), e.Describe(first.own), more)
 	const rescue = `"cudapathfinder run -- COMMAND" puts the right copies first.`
 	if finding.Remark = at < 0 || !e.onLibraryPath(dir); finding.Remark {
 		finding.Advice = "If a package fails for that, " + rescue

@@ -19,8 +19,6 @@ const (
 	UnknownName Failure = "unknown-name"
 	// Invalid: an argument is malformed, or past a limit.
 	Invalid Failure = "invalid"
-	// Unsupported: NVIDIA ships no CUDA for the platform.
-	Unsupported Failure = "unsupported"
 	// Broken: the search itself could not be run.
 	Broken Failure = "resolver"
 	// Unwritable: a file of ours could not be written.

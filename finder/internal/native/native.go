@@ -20,10 +20,9 @@ import (
 // Outcome is how a step went.
 type Outcome int
 
-// The outcomes, as native.h describes them.
+// The outcomes that a caller acts on, as native.h describes them.
 const (
 	Opened    Outcome = C.CPF_OPENED
-	Reopened  Outcome = C.CPF_REOPENED
 	Overtaken Outcome = C.CPF_OVERTAKEN
 	Refused   Outcome = C.CPF_REFUSED
 )

@@ -14,7 +14,7 @@ func (s *Session) unitOfBinary(path string) (unit, *model.Problem) {
 	if !s.Host.IsAbs(path) {
 		return nil, model.Problemf(model.Invalid, "%.200q is not an absolute path", path)
 	}
-	root := s.inspect(s.Host.Clean(path))
+	root := s.Inspect(s.Host.Clean(path))
 	if _, err := s.Host.Stat(root.Path); err != nil {
 		return nil, &model.Problem{Failure: model.NotFound, Cause: root.Path + " can't be read: " + host.Reason(err), Firm: true}
 	}

@@ -55,8 +55,8 @@ func (s *Session) parse(path string) (*binfile.File, error) {
 	return result.file, result.err
 }
 
-// inspect reads a file as a library.
-func (s *Session) inspect(path string) *Copy {
+// Inspect reads any file as a library.
+func (s *Session) Inspect(path string) *Copy {
 	c := &Copy{Path: path, Folder: s.Host.Dir(path), Name: s.Host.Base(path)}
 	file, err := s.parse(path)
 	if c.File = file; file != nil && file.SOName != "" {
@@ -94,7 +94,7 @@ func (s *Session) flawOf(c *Copy, err error) *model.Problem {
 
 func (s *Session) damaged(c *Copy, err error) *model.Problem {
 	problem := model.Problemf(model.Unloadable, "%s can't be loaded: %s", c.Path, host.Reason(err))
-	problem.Fixes = s.reinstallFixes(c)
+	problem.Fixes = s.ReinstallFixes(c)
 	return problem
 }
 

@@ -150,7 +150,8 @@ func condaRequirements(requirement string, cuda int) []string {
 	return []string{requirement, "cuda-version=" + strconv.Itoa(cuda)}
 }
 
-func (s *Session) reinstallFixes(c *Copy) []model.Fix {
+// ReinstallFixes returns the change that puts a copy back as its package has it.
+func (s *Session) ReinstallFixes(c *Copy) []model.Fix {
 	if owner := s.Facts(c).Owner; owner != nil {
 		return []model.Fix{{Action: model.Reinstall, Wheels: []string{owner.Name() + "==" + owner.Version}}}
 	}
@@ -170,7 +171,7 @@ func (s *Session) upgradeFixes(needer, c *Copy, missing []string) []model.Fix {
 		if c.Loaded {
 			return nil
 		}
-		return s.reinstallFixes(needer)
+		return s.ReinstallFixes(needer)
 	}
 	fix, wheel, conda := model.Fix{Action: model.Upgrade}, c.pkg.WheelFor(cuda), c.pkg.Conda
 	if minimum := releaseIn(missing); minimum != "" && c.pkg.FollowsCUDA {

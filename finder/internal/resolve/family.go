@@ -85,7 +85,7 @@ func (s *solver) strayFromFamily(c *Copy) (*model.Problem, *pick) {
 	}
 	for _, member := range s.loadedFamily(c.id) {
 		for _, dir := range s.foldersOf(member) {
-			if halves(c, member) && s.inspect(s.Host.Join(dir, c.Name)).Flaw == nil {
+			if halves(c, member) && s.Inspect(s.Host.Join(dir, c.Name)).Flaw == nil {
 				return stray(member), nil
 			}
 		}

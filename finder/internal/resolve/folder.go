@@ -20,7 +20,7 @@ func (h *hunt) inFolder(dir string) (copies []*Copy) {
 		return h.filesIn(dir)
 	}
 	for _, name := range h.libraryNamesIn(dir) {
-		c := h.inspect(h.Host.Join(dir, name))
+		c := h.Inspect(h.Host.Join(dir, name))
 		if !h.matches(h.target, name) && (c.Flaw != nil || !h.matches(h.target, c.Name)) {
 			continue
 		}

@@ -18,7 +18,7 @@ func (h *hunt) useForeign(needer *pick) {
 		if !h.Host.Exists(path) || loaders != nil && (h.Host.Same(path, loaders.Path) || !h.Layout.IsWheelFile(path, nil)) {
 			continue
 		}
-		neighbour := h.inspect(path)
+		neighbour := h.Inspect(path)
 		neighbour.Source = needer.Source
 		h.offer("beside "+needer.Name, neighbour)
 	}
@@ -34,7 +34,7 @@ func (h *hunt) useForeign(needer *pick) {
 func (s *Session) LoaderCopy(name string, runPath layout.RunPath) *Copy {
 	for path := range s.Layout.LoaderTries(name, runPath) {
 		// The loader passes over another CPU's file, but stops at a damaged one.
-		if c := s.inspect(path); c.File == nil || c.File.Arch == s.Process.Arch {
+		if c := s.Inspect(path); c.File == nil || c.File.Arch == s.Process.Arch {
 			return c
 		}
 	}

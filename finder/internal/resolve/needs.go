@@ -49,7 +49,7 @@ func (s *solver) partNeeds(p *pick) (goals []*goal) {
 
 func (s *Session) partsBeside(owner *Copy, stems catalog.Stems) (parts []*Copy) {
 	for _, path := range s.siblings(owner, stems) {
-		c := s.inspect(path)
+		c := s.Inspect(path)
 		// A link with no number may lead to another release's part, or nowhere.
 		if c.id.Number != owner.id.Number && c.id.Number != 0 || !s.Host.IsFile(path) {
 			continue

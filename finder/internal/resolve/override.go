@@ -52,7 +52,7 @@ func (h *hunt) overrideCopies(variable, path string) (copies []*Copy) {
 			copies = append(copies, h.inFolder(dir)...)
 		}
 		slices.SortStableFunc(copies, newestFirst)
-	} else if c := h.inspect(path); c.Flaw != nil || h.matches(h.target, c.Name) || h.isAlias(c) {
+	} else if c := h.Inspect(path); c.Flaw != nil || h.matches(h.target, c.Name) || h.isAlias(c) {
 		copies = []*Copy{c}
 	}
 	for i, c := range copies {

@@ -55,12 +55,6 @@ func (s *Session) Lacks(needer, c *Copy) *model.Problem {
 	return s.lacking(&goal{target: s.fileTarget(c.Name), role: linked, needer: &pick{Copy: needer}}, c)
 }
 
-// Inspect reads any file as a library.
-func (s *Session) Inspect(path string) *Copy { return s.inspect(path) }
-
-// ReinstallFixes returns the change that puts a copy back as its package has it.
-func (s *Session) ReinstallFixes(c *Copy) []model.Fix { return s.reinstallFixes(c) }
-
 // Major returns the major that cuda= or its variable gives, or zero.
 func (s *Session) Major() int { return cmp.Or(s.major, s.defaultMajor) }
 

@@ -83,14 +83,14 @@ func (s *Session) otherSuppliers(needer *pick, except *Copy) (paths []string) {
 }
 
 func (s *Session) missingSymbols(needer, c *Copy, missing []string) *model.Problem {
-	symbols, holder := missing[0], s.describeCopy(c)
+	symbols, holder := missing[0], s.Describe(c)
 	if len(missing) > 1 {
 		symbols += fmt.Sprintf(" and %d more", len(missing)-1)
 	}
 	if c.Loaded {
 		holder = "the already loaded " + holder
 	}
-	problem := model.Problemf(model.Conflict, "%s needs %s, which %s lacks", s.describeCopy(needer), symbols, holder)
+	problem := model.Problemf(model.Conflict, "%s needs %s, which %s lacks", s.Describe(needer), symbols, holder)
 	switch {
 	case c.id.Library != nil && c.id.Library.Driver:
 		problem.Advice = "Update the NVIDIA driver."
@@ -103,8 +103,9 @@ func (s *Session) missingSymbols(needer, c *Copy, missing []string) *model.Probl
 	return problem
 }
 
-func (s *Session) describeCopy(c *Copy) string {
-	if c.pkg == nil || s.Version(c) == "" {
+// Describe names a copy with its version, where that is known.
+func (s *Session) Describe(c *Copy) string {
+	if c.id.Library == nil || s.Version(c) == "" {
 		return c.Path
 	}
 	return c.Path + " (" + s.Version(c) + ")"

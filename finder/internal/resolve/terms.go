@@ -102,7 +102,7 @@ func (s *Session) besideAnchor(beside string) (*Copy, *model.Problem) {
 		if !s.Host.Exists(path) {
 			return nil, model.Problemf(model.NotFound, "beside=%s does not exist", path)
 		}
-		return s.inspect(path), nil
+		return s.Inspect(path), nil
 	}
 	t, problem := s.targetNamed(model.Library, beside)
 	if problem != nil {
