@@ -47,6 +47,13 @@ def test_a_dependency_comes_from_the_same_install_before_an_earlier_source(site,
     assert run(code, path=[site], env={"CUDA_HOME": tmp_path / "toolkit"}) == texts(own)
 
 
+def test_a_dependency_that_is_also_asked_for_keeps_to_the_search_order(site, tmp_path):
+    first = nvjitlink(site / "nvidia/nvjitlink/lib", NEW)
+    nvjitlink(cusparse(tmp_path / "toolkit/lib64").parent, NEW)
+    code = "cpf.preload('cusparse', 'nvJitLink'); result = mapped('nvJitLink')"
+    assert run(code, path=[site], env={"CUDA_HOME": tmp_path / "toolkit"}) == texts(first)
+
+
 def test_wheels_in_separate_folders_are_one_install(tmp_path):
     cusparse(tmp_path / "a/nvidia/cusparse/lib")
     own = nvjitlink(tmp_path / "b/nvidia/nvjitlink/lib", NEW)

@@ -302,3 +302,10 @@ def test_where_the_loaded_major_has_no_copy_one_that_the_driver_runs_is_next(bot
     loaded = fake.library(tmp_path / "eleven/libcudart.so.11.0")
     code = "ctypes.CDLL(loaded); result = cpf.load_library('cublas').cuda"
     assert run(code, path=[both], env=driver(tmp_path, "570.133.20"), loaded=loaded) == 12
+
+
+def test_a_toolkit_does_not_lend_its_major_to_a_name_that_the_major_never_had(tmp_path):
+    fake.file(tmp_path / "version.txt", "CUDA Version 13.0.0")
+    stray = fake.library(tmp_path / "lib64/libcusolver.so.11")
+    code = "found = cpf.find_library('cusolver', cuda=12); result = found, found.cuda"
+    assert run(code, env={"CUDA_HOME": tmp_path}) == [str(stray), None]
