@@ -165,6 +165,7 @@ def measure_checks(python, scratch, rounds):
     whole, finding, nothing, loading = medians(
         python, [plan, plan, idle, floor(python, SIX)], rounds, before, paths
     )
+    print(f"A request that looks for nothing: {nothing:.2f} ms")
     for title, cost in [("Checking", whole - finding), ("Finding and checking", whole - nothing)]:
         print(f"{title} the six: {cost:.2f} ms, or {cost / loading:.1%} of loading them")
     # The kernel adds a reaped child's reading to its parent's.

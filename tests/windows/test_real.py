@@ -43,6 +43,20 @@ def test_the_major_picks_between_two_cusparses_of_one_name():
     ]
 
 
+def test_compat_stands_in_for_cuda_pathfinder():
+    site = real.site(*real.WINDOWS12, *real.WINDOWS13)
+    code = """
+        from cudapathfinder import compat
+        compat.install(cuda=12)
+        from cuda import pathfinder
+        loaded = pathfinder.load_nvidia_dynamic_lib("nvrtc")
+        result = loaded.abs_path, loaded.found_via, pathfinder.find_nvidia_header_directory("nvrtc")
+    """
+    nvrtc = site / "nvidia/cuda_nvrtc"
+    expected = [str(nvrtc / "bin/nvrtc64_120_0.dll"), "site-packages", str(nvrtc / "include")]
+    assert run(code, path=[site]) == expected
+
+
 def test_cudnn_reaches_its_parts():
     # cuDNN ends the process if it misses the part that a call needs.
     site = real.site(*real.WINDOWS_CUDNN)
