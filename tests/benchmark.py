@@ -179,8 +179,8 @@ def measure_checks(python, scratch, rounds):
 
 def compare_listing(python, rounds):
     commands = [[python, "-m", "cudapathfinder", "list"], [python, "-c", "import cuda.pathfinder"]]
-    us, them = process_medians(commands, rounds)
-    print(f"The list command: {us:.1f} ms, which is {us / them:.2f} of importing cuda-pathfinder")
+    ratio = process_ratio(*commands, rounds)
+    print(f"The list command takes {ratio:.2f} of the time of importing cuda-pathfinder")
 
 
 def measure_activation(scratch, rounds):
@@ -188,20 +188,20 @@ def measure_activation(scratch, rounds):
     site = real.site_packages(pythons[0])
     cublas = site / "nvidia/cublas/lib/libcublas.so.12"
     fake.file(site / "client/__init__.py", f"LIBRARY = {cublas.name!r}")
-    process_medians([[pythons[0], "-m", "cudapathfinder", "activate", "client"]], 1)
-    active, plain = process_medians([[python, "-c", ""] for python in pythons], 10 * rounds)
-    print(f"An activated package adds {active / plain - 1:.1%} to a start-up of {plain:.1f} ms")
+    process_time([pythons[0], "-m", "cudapathfinder", "activate", "client"])
+    ratio = process_ratio(*([python, "-c", ""] for python in pythons), 10 * rounds)
+    print(f"An activated package adds {ratio - 1:.1%} to Python's start-up")
 
 
-def process_medians(commands, rounds):
-    """Return the median time of each whole process, in milliseconds."""
-    times = [[] for _ in commands]
-    for _ in range(rounds):
-        for command, each in zip(commands, times):
-            start = time.perf_counter()
-            subprocess.check_output(command, env=process.environment(), cwd="/")
-            each.append(1000 * (time.perf_counter() - start))
-    return [statistics.median(each) for each in times]
+def process_time(command):
+    start = time.perf_counter()
+    subprocess.check_output(command, env=process.environment(), cwd="/")
+    return time.perf_counter() - start
+
+
+def process_ratio(command, baseline, rounds):
+    """Compare whole processes pair by pair, since a machine drifts by more than they differ."""
+    return statistics.median(process_time(command) / process_time(baseline) for _ in range(rounds))
 
 
 def crowd(folder, distributions, entries):

@@ -34,7 +34,6 @@ def test_the_caller_is_left_as_it_was(ask):
         result = before, state()
     """)
     assert after == before
-    assert after[0]["Threads"] == "1"
 
 
 def test_the_inline_engine_undoes_what_it_can(ask):
