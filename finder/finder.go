@@ -60,14 +60,8 @@ func (f Finder) Plan(request Request) (*Plan, error) {
 
 // Explain returns the trace of a request, and whether it succeeds. Only a bad request is an error.
 func (f Finder) Explain(request Request) (text string, ok bool, err error) {
-	text, err = inSession(f, func(s *resolve.Session) (string, *model.Problem) {
-		plan, trace, problem := s.Resolve(request)
-		if ok = problem == nil; !ok && (problem.Failure == ErrInvalid || problem.Failure == ErrUnknownName) {
-			return "", problem
-		}
-		return report.Explanation(plan, problem, trace, s.Layout.Installer()), nil
-	})
-	return text, ok, err
+	text, ok, err = f.ExplainIn(Style{}, request)
+	return strings.TrimSuffix(text, "\n"), ok, err
 }
 
 // HasDriver reports whether a usable NVIDIA driver library is installed. It doesn't load it.

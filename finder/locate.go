@@ -2,7 +2,6 @@ package finder
 
 import (
 	"slices"
-	"strings"
 
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/resolve"
@@ -12,9 +11,7 @@ import (
 // installed. For headers they are the folders to give a compiler.
 func (f Finder) Locate(name string, kinds ...Kind) ([]string, error) {
 	return inSession(f, func(s *resolve.Session) (paths []string, _ *model.Problem) {
-		at := slices.IndexFunc(kinds, func(kind Kind) bool {
-			return slices.ContainsFunc(Names(kind), func(known string) bool { return strings.EqualFold(known, name) })
-		})
+		at := slices.IndexFunc(kinds, func(kind Kind) bool { return resolve.IsName(kind, name) })
 		if at < 0 {
 			return nil, nil
 		}

@@ -46,12 +46,16 @@ func invalid(message string) error {
 	return &finder.Error{Failure: finder.ErrInvalid, Message: message}
 }
 
-func errorReply(reply wire.Message, err error) wire.Message {
-	failure := finder.ErrBroken
+// failureOf returns an error's class. One that is not the finder's is a fault of our own.
+func failureOf(err error) finder.Failure {
 	if known, ok := errors.AsType[*finder.Error](err); ok {
-		failure = known.Failure
+		return known.Failure
 	}
-	reply.Add("error", string(failure))
+	return finder.ErrBroken
+}
+
+func errorReply(reply wire.Message, err error) wire.Message {
+	reply.Add("error", string(failureOf(err)))
 	reply.Add("message", err.Error())
 	return reply
 }

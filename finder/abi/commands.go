@@ -27,11 +27,7 @@ func (c *call) command() {
 	text, err := cmd.output()
 	status := statusOK
 	if err != nil {
-		failure := finder.ErrBroken
-		if known, ok := errors.AsType[*finder.Error](err); ok {
-			failure = known.Failure
-		}
-		text = style.Error(failure, err.Error())
+		text = style.Error(failureOf(err), err.Error())
 		c.reply.Add("stderr", "cudapathfinder: "+err.Error()+"\n")
 	}
 	switch {

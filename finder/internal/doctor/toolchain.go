@@ -10,6 +10,7 @@ import (
 	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/layout"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/resolve"
 )
 
 // piece is one part of a toolchain. It is the zero value where that is absent.
@@ -42,19 +43,9 @@ func (e *exam) piece(title string, kind model.Kind, name string, major int) piec
 	if found == nil {
 		return piece{}
 	}
-	p := piece{Found: *found, title: title, release: releaseOf(found.Version)}
-	switch kind {
-	case model.Library:
-		p.pkg = catalog.LibraryNamed(name).Package
-	case model.Tool:
-		p.pkg = catalog.FileNamed(catalog.Tools, name).Package
-	default:
-		p.pkg = catalog.FileNamed(catalog.Headers, name).Package
-	}
+	p := piece{Found: *found, title: title, pkg: resolve.PackageOf(kind, name), release: releaseOf(found.Version)}
 	if kind == model.Headers && name == "cudart" {
-		if number := e.Layout.HeaderVersion(found.Path); number != 0 {
-			p.release = fmt.Sprintf("%d.%d", number/1000, number%1000/10)
-		}
+		p.release = cmp.Or(e.Layout.HeaderRelease(found.Path), p.release)
 	}
 	return p
 }

@@ -30,7 +30,7 @@ func (e *exam) relatedVariables() (settings []model.Setting) {
 	names := append(e.rootVariables(), "LD_LIBRARY_PATH", "CONDA_PREFIX", "CUDA_VISIBLE_DEVICES",
 		resolve.MajorVariable, resolve.PreferVariable, "CUDAPATHFINDER_ENGINE")
 	for i := range catalog.Libraries {
-		names = append(names, overrideOf(&catalog.Libraries[i]))
+		names = append(names, resolve.OverrideOf(&catalog.Libraries[i]))
 	}
 	for _, name := range names {
 		if value := e.Process.Getenv(name); value != "" {
@@ -40,16 +40,12 @@ func (e *exam) relatedVariables() (settings []model.Setting) {
 	return settings
 }
 
-func overrideOf(entry *catalog.Library) string {
-	return resolve.OverridePrefix + strings.ToUpper(entry.Name)
-}
-
 func (e *exam) checkVariables() {
 	for _, name := range e.rootVariables() {
 		e.checkRootVariable(name)
 	}
 	for i := range catalog.Libraries {
-		if entry := &catalog.Libraries[i]; e.Process.Getenv(overrideOf(entry)) != "" {
+		if entry := &catalog.Libraries[i]; e.Process.Getenv(resolve.OverrideOf(entry)) != "" {
 			if _, problem := e.Choose(model.Library, entry.Name); problem != nil && problem.Firm {
 				e.problem("stale-variable", "%s", problem.Cause).Advice = problem.Advice
 			}

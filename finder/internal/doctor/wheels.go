@@ -19,8 +19,6 @@ type wheel struct {
 	payload map[string]int64
 }
 
-func (w *wheel) pin() string { return w.Name() + "==" + w.Version }
-
 func (w *wheel) String() string { return w.Name() + " " + w.Version }
 
 func (e *exam) wheels() (wheels []*wheel) {
@@ -84,7 +82,7 @@ func (e *exam) checkCollision(a, b *wheel) bool {
 	// Uninstalling one deletes the shared files, and the installer believes that the other still has them.
 	finding.Fixes = []model.Fix{{
 		Action: model.Uninstall, Wheels: []string{drop.Name()},
-		Then: &model.Fix{Action: model.Reinstall, Wheels: []string{keep.pin()}},
+		Then: &model.Fix{Action: model.Reinstall, Wheels: []string{keep.Pin()}},
 	}}
 	if keep.Name() != drop.Name() {
 		finding.Advice = fmt.Sprintf("That keeps %s. One environment can't hold both.", keep.Name())
@@ -147,7 +145,7 @@ func (e *exam) checkDamage(w *wheel) {
 	}
 	if len(troubles) > 0 {
 		e.problem("damaged-wheel", "%s is damaged: %s", w, strings.Join(troubles, ", and ")).Fixes =
-			[]model.Fix{{Action: model.Reinstall, Wheels: []string{w.pin()}}}
+			[]model.Fix{{Action: model.Reinstall, Wheels: []string{w.Pin()}}}
 	}
 }
 

@@ -47,27 +47,18 @@ type Host struct {
 
 	disk     Disk
 	lookUps  int
-	stats    map[string]statResult
-	listings map[string]listResult
-	links    map[string]linkResult
+	stats    map[string]answer[Info]
+	listings map[string]answer[[]string]
+	links    map[string]answer[string]
 	reals    map[string]string
 	current  *File
 	opened   Opened
 }
 
-type statResult struct {
-	info Info
-	err  error
-}
-
-type listResult struct {
-	names []string
+// answer is what the disk said of a path.
+type answer[T any] struct {
+	value T
 	err   error
-}
-
-type linkResult struct {
-	target string
-	err    error
 }
 
 var errTooManyEntries = errors.New("the folder has more entries than the limit of 500000")
@@ -76,8 +67,8 @@ var errTooManyEntries = errors.New("the folder has more entries than the limit o
 func New(disk Disk, windows bool) *Host {
 	return &Host{
 		Paths: Paths{windows}, disk: disk,
-		stats: map[string]statResult{}, listings: map[string]listResult{},
-		links: map[string]linkResult{}, reals: map[string]string{},
+		stats: map[string]answer[Info]{}, listings: map[string]answer[[]string]{},
+		links: map[string]answer[string]{}, reals: map[string]string{},
 	}
 }
 
@@ -89,18 +80,21 @@ func (h *Host) Close() {
 	h.current, h.opened = nil, nil
 }
 
-// Stat describes a file.
-func (h *Host) Stat(path string) (Info, error) {
+// ask puts a question to the disk once for each path, and charges it to the budget.
+func ask[T any](h *Host, known map[string]answer[T], path string, question func(Disk, string) (T, error)) (T, error) {
 	h.countLookUp(path, remembered)
-	result, ok := h.stats[path]
+	result, ok := known[path]
 	if !ok {
 		h.countLookUp(path, fromDisk)
-		result.info, result.err = h.disk.Stat(path)
+		result.value, result.err = question(h.disk, path)
 		h.note(result.err)
-		h.stats[path] = result
+		known[path] = result
 	}
-	return result.info, result.err
+	return result.value, result.err
 }
+
+// Stat describes a file.
+func (h *Host) Stat(path string) (Info, error) { return ask(h, h.stats, path, Disk.Stat) }
 
 // IsDir reports whether path leads to a folder.
 func (h *Host) IsDir(path string) bool {
@@ -124,16 +118,7 @@ func (h *Host) Exists(path string) bool {
 	return err == nil
 }
 
-func (h *Host) readlink(path string) (string, error) {
-	h.countLookUp(path, remembered)
-	result, ok := h.links[path]
-	if !ok {
-		h.countLookUp(path, fromDisk)
-		result.target, result.err = h.disk.Readlink(path)
-		h.links[path] = result
-	}
-	return result.target, result.err
-}
+func (h *Host) readlink(path string) (string, error) { return ask(h, h.links, path, Disk.Readlink) }
 
 // Same reports whether two paths lead to one file.
 func (h *Host) Same(a, b string) bool {
@@ -146,17 +131,7 @@ func (h *Host) Same(a, b string) bool {
 }
 
 // List returns a folder's names, in no order. The caller must not change them.
-func (h *Host) List(dir string) ([]string, error) {
-	h.countLookUp(dir, remembered)
-	result, ok := h.listings[dir]
-	if !ok {
-		h.countLookUp(dir, fromDisk)
-		result.names, result.err = h.disk.List(dir)
-		h.note(result.err)
-		h.listings[dir] = result
-	}
-	return result.names, result.err
-}
+func (h *Host) List(dir string) ([]string, error) { return ask(h, h.listings, dir, Disk.List) }
 
 // Expand returns the folders under root that match pattern, higher numbers first.
 // The pattern's elements are separated by "/", and each may hold one "*". The root is plain text.

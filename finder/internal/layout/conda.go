@@ -13,7 +13,7 @@ func (l *Layout) condaPrefixes(Want) []*Install {
 	return l.remember("conda", func() (installs []*Install) {
 		own := func(via, prefix string) {
 			switch prefix = l.host.Clean(prefix); {
-			case l.host.IsAbs(prefix) && l.isConda(prefix):
+			case l.host.IsAbs(prefix) && l.IsConda(prefix):
 				installs = append(installs, l.prefixInstall(model.Conda, via, prefix))
 			case prefix != "":
 				installs = append(installs, skipped(via, prefix, "not a conda environment"))
@@ -31,7 +31,8 @@ func (l *Layout) condaPrefixes(Want) []*Install {
 	})
 }
 
-func (l *Layout) isConda(prefix string) bool {
+// IsConda reports whether a prefix is a conda environment.
+func (l *Layout) IsConda(prefix string) bool {
 	return l.host.IsDir(l.host.Join(prefix, "conda-meta"))
 }
 
@@ -48,7 +49,7 @@ func (l *Layout) condaPrefixOf(root string) string {
 	if prefix, ok := l.host.CutSuffix(root, "Library"); ok && l.host.Windows {
 		root = prefix
 	}
-	if l.isConda(root) {
+	if l.IsConda(root) {
 		return root
 	}
 	return ""

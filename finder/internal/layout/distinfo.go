@@ -41,6 +41,9 @@ type claim struct {
 // Name returns the name as PyPI spells it.
 func (d *Distribution) Name() string { return NormalizeName(d.name) }
 
+// Pin returns the requirement for exactly this release.
+func (d *Distribution) Pin() string { return d.Name() + "==" + d.Version }
+
 // NormalizeName gives a distribution's name the spelling in which names are compared.
 func NormalizeName(name string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "_", "-"), ".", "-")

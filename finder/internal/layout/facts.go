@@ -115,7 +115,7 @@ func (l *Layout) Installer() model.Installer {
 		return model.Pip
 	case strings.Contains("\n"+l.host.Text(l.host.Join(prefix, "pyvenv.cfg"), 4096), "\nuv ="):
 		return model.UV
-	case l.isConda(prefix):
+	case l.IsConda(prefix):
 		return model.CondaTool
 	}
 	return model.Pip

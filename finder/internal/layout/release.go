@@ -95,6 +95,14 @@ func (l *Layout) HeaderVersion(dir string) int {
 	return 0
 }
 
+// HeaderRelease is HeaderVersion as "12.4", or "".
+func (l *Layout) HeaderRelease(dir string) string {
+	if version := l.HeaderVersion(dir); version != 0 {
+		return strconv.Itoa(version/1000) + "." + strconv.Itoa(version%1000/10)
+	}
+	return ""
+}
+
 func (l *Layout) headerMajor(root string) int {
 	for _, dir := range l.expand([]string{root}, l.shape(model.Headers)) {
 		if version := l.HeaderVersion(dir); version != 0 {

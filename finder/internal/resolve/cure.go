@@ -116,7 +116,7 @@ func (s *Session) installFix(t target, cuda int) model.Fix {
 	// An installer does nothing for a wheel that it believes is there, as after a collision.
 	for _, d := range s.Layout.Distributions(p) {
 		if d.Name() == wheel && s.hasLost(d, t) {
-			return model.Fix{Action: model.Reinstall, Wheels: []string{wheel + "==" + d.Version}}
+			return model.Fix{Action: model.Reinstall, Wheels: []string{d.Pin()}}
 		}
 	}
 	if _, suffix := layout.SplitMajor(wheel); suffix == 0 && p.FollowsCUDA {
@@ -153,7 +153,7 @@ func condaRequirements(requirement string, cuda int) []string {
 // ReinstallFixes returns the change that puts a copy back as its package has it.
 func (s *Session) ReinstallFixes(c *Copy) []model.Fix {
 	if owner := s.Facts(c).Owner; owner != nil {
-		return []model.Fix{{Action: model.Reinstall, Wheels: []string{owner.Name() + "==" + owner.Version}}}
+		return []model.Fix{{Action: model.Reinstall, Wheels: []string{owner.Pin()}}}
 	}
 	if c.pkg == nil {
 		return nil

@@ -29,13 +29,13 @@ func (h *hunt) inFolder(dir string) (copies []*Copy) {
 	}
 	// A library usually has several names. The SONAME is the one to keep.
 	slices.SortStableFunc(copies, func(a, b *Copy) int {
-		return boolOrder(h.Host.Base(a.Path) == a.Name, h.Host.Base(b.Path) == b.Name)
+		return TrueFirst(h.Host.Base(a.Path) == a.Name, h.Host.Base(b.Path) == b.Name)
 	})
 	return h.distinct(copies)
 }
 
-// boolOrder sorts what is true first.
-func boolOrder(a, b bool) int {
+// TrueFirst sorts what is true first.
+func TrueFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

@@ -92,3 +92,21 @@ func Names(kind model.Kind) (names []string) {
 	}
 	return names
 }
+
+// IsName reports whether the catalog has a name of one kind, in any letter case.
+func IsName(kind model.Kind, name string) bool {
+	return FileNamed(kind, name) != nil || kind == model.Library && catalog.LibraryNamed(name) != nil
+}
+
+// FileNamed returns the catalog's entry for what is not a library, or nil.
+func FileNamed(kind model.Kind, name string) *catalog.File {
+	return catalog.FileNamed(tableOf(kind), name)
+}
+
+// PackageOf returns the package of a name that the catalog has.
+func PackageOf(kind model.Kind, name string) *catalog.Package {
+	if kind == model.Library {
+		return catalog.LibraryNamed(name).Package
+	}
+	return FileNamed(kind, name).Package
+}

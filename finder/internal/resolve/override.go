@@ -9,15 +9,18 @@ import (
 	"cudapathfinder/finder/internal/model"
 )
 
-// OverridePrefix and a component's name make the variable that names its one permitted copy.
-const OverridePrefix = "CUDAPATHFINDER_LIB_"
+// overridePrefix and a component's name make the variable that names its one permitted copy.
+const overridePrefix = "CUDAPATHFINDER_LIB_"
+
+// OverrideOf returns that variable for a library.
+func OverrideOf(library *catalog.Library) string { return overrideVariable(componentTarget(library)) }
 
 func overrideVariable(t target) string {
 	name := t.label
 	if t.id.Library != nil && !t.id.Part {
 		name = t.id.Library.Name
 	}
-	return OverridePrefix + strings.Map(func(r rune) rune {
+	return overridePrefix + strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
 			return r
 		}
@@ -87,7 +90,7 @@ func (s *Session) besideOverriddenFamily(t target) (installs []*layout.Install) 
 		if half.Family != t.id.Library.Family {
 			continue
 		}
-		variable := overrideVariable(componentTarget(half))
+		variable := OverrideOf(half)
 		switch path := s.Layout.Tidy(s.Process.Getenv(variable)); {
 		case !s.Host.IsAbs(path):
 		case s.Host.IsDir(path):

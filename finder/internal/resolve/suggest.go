@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"cudapathfinder/finder/internal/model"
@@ -64,7 +63,7 @@ func unknownName(kind model.Kind, name string) *model.Problem {
 	problem := model.Problemf(model.UnknownName, "%q is not the name of %s that cudapathfinder knows", name, noun)
 	var others []string
 	for _, other := range model.Kinds {
-		if slices.ContainsFunc(Names(other), func(n string) bool { return strings.EqualFold(n, name) }) {
+		if IsName(other, name) {
 			noun, how := askedFor(other)
 			others = append(others, noun+" ("+how+")")
 		}

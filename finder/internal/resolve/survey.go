@@ -10,20 +10,25 @@ import (
 
 // This file serves the code that looks at a whole machine, and not at one request.
 
+// huntAlone returns the hunt for a target that is asked for by itself, and leaves no trace.
+func (s *Session) huntAlone(t target) *hunt {
+	return (&solver{terms: s.newTerms(&model.Trace{})}).huntFor(&goal{target: t}, nil)
+}
+
 // Copies returns every copy of a name in the search order, of any major, the flawed ones included.
 func (s *Session) Copies(kind model.Kind, name string) []*Copy {
 	t, ok := s.lookUp(kind, name)
 	if !ok {
 		return nil
 	}
-	h := (&solver{terms: s.newTerms(&model.Trace{})}).huntFor(&goal{target: t}, nil)
+	h := s.huntAlone(t)
 	return s.distinct(slices.Collect(h.all))
 }
 
 // IsPresent reports whether a name has any copy at all, or a setting that may lead to one.
 func (s *Session) IsPresent(kind model.Kind, name string) bool {
 	t, _ := s.lookUp(kind, name)
-	h := (&solver{terms: s.newTerms(&model.Trace{})}).huntFor(&goal{target: t}, nil)
+	h := s.huntAlone(t)
 	for range h.all {
 		return true
 	}

@@ -215,7 +215,7 @@ func (c *contents) isCUDAHeader(dir, name string) bool {
 
 func (c *contents) isShared(dir string) bool {
 	root, ok := c.Layout.RootOf(dir)
-	return ok && (root == "/usr" || root == "/usr/local" || c.Host.IsDir(c.Host.Join(root, "conda-meta")))
+	return ok && (root == "/usr" || root == "/usr/local" || c.Layout.IsConda(root))
 }
 
 // merge makes path stand for the first of its sources, or if they are folders for all of them.

@@ -78,16 +78,10 @@ func likeliestMajor(s *resolve.Session, build bool) (major int, warnings []strin
 	if len(found) == 0 {
 		return 0, nil
 	}
-	unless := func(good bool) int {
-		if good {
-			return 0
-		}
-		return 1
-	}
 	best := slices.MinFunc(found, func(a, b *member) int {
 		return cmp.Or(
-			unless(a.Loaded)-unless(b.Loaded),
-			unless(s.Driver().Runs(a.CUDA))-unless(s.Driver().Runs(b.CUDA)),
+			resolve.TrueFirst(a.Loaded, b.Loaded),
+			resolve.TrueFirst(s.Driver().Runs(a.CUDA), s.Driver().Runs(b.CUDA)),
 			s.Rank(a.Source)-s.Rank(b.Source),
 		)
 	})

@@ -121,24 +121,14 @@ func (set *set) version() string {
 		}
 	}
 	if m := set.member(model.Headers, "cudart"); m != nil {
-		if number := set.Layout.HeaderVersion(m.Path); number != 0 {
-			return fmt.Sprintf("%d.%d.0", number/1000, number%1000/10)
+		if release := set.Layout.HeaderRelease(m.Path); release != "" {
+			return release + ".0"
 		}
 	}
 	return ""
 }
 
-func (m *member) pkg() *catalog.Package {
-	if m.kind == model.Library {
-		return catalog.LibraryNamed(m.Name).Package
-	}
-	return m.file().Package
-}
+func (m *member) pkg() *catalog.Package { return resolve.PackageOf(m.kind, m.Name) }
 
 // file returns the catalog's entry for a member that is not a library.
-func (m *member) file() *catalog.File {
-	tables := map[model.Kind][]catalog.File{
-		model.Headers: catalog.Headers, model.Tool: catalog.Tools, model.Bitcode: catalog.Bitcode, model.Static: catalog.Static,
-	}
-	return catalog.FileNamed(tables[m.kind], m.Name)
-}
+func (m *member) file() *catalog.File { return resolve.FileNamed(m.kind, m.Name) }
