@@ -40,11 +40,6 @@ func (w *WheelCheck) OK() bool {
 	return !slices.ContainsFunc(w.Findings, func(f Finding) bool { return !f.Remark })
 }
 
-// Wheels renders what Check found.
-func (s Style) Wheels(wheels ...*WheelCheck) string {
-	return s.internal().Wheels(each(wheels, (*WheelCheck).internal))
-}
-
 func exportWheelCheck(w model.WheelCheck) *WheelCheck {
 	served := func(s model.Served) GPUVerdict {
 		return GPUVerdict{GPU{s.Capability.Target(), s.Capability}, string(s.Runs)}
@@ -55,18 +50,5 @@ func exportWheelCheck(w model.WheelCheck) *WheelCheck {
 	return &WheelCheck{
 		Path: w.Path, OS: w.OS, Arch: w.Arch, Majors: w.Majors, Requires: w.Requires, Optional: w.Optional, Exclude: w.Exclude,
 		Code: w.Code, Served: each(w.Served, served), Verdicts: each(w.Verdicts, verdict), Findings: each(w.Findings, exportFinding),
-	}
-}
-
-func (w *WheelCheck) internal() model.WheelCheck {
-	served := func(v GPUVerdict) model.Served {
-		return model.Served{Capability: v.GPU.Capability, Runs: model.Runs(v.Runs)}
-	}
-	verdict := func(v GPUVerdict) model.GPUVerdict {
-		return model.GPUVerdict{GPU: v.GPU.internal(), Runs: model.Runs(v.Runs)}
-	}
-	return model.WheelCheck{
-		Path: w.Path, OS: w.OS, Arch: w.Arch, Majors: w.Majors, Requires: w.Requires, Optional: w.Optional, Exclude: w.Exclude,
-		Code: w.Code, Served: each(w.Served, served), Verdicts: each(w.Verdicts, verdict), Findings: each(w.Findings, Finding.internal),
 	}
 }

@@ -25,7 +25,6 @@ func TestCheckReadsAnUnzippedWheel(t *testing.T) {
 	assert.Equal(t, []string{"nvidia-cublas-cu12"}, checked.Requires)
 	assert.Equal(t, []finder.GPUVerdict{hopper}, checked.Verdicts)
 	assert.Equal(t, hopper, checked.Served[0])
-	text := finder.Style{}.Wheels(checked)
-	assert.Contains(t, text, "delvewheel repair --exclude cublas64_12.dll")
-	assert.Contains(t, text, "Problem: cublas64_12.dll, linked by _core.pyd, needs nvidia-cublas-cu12")
+	assert.Equal(t, []string{"cublas64_12.dll"}, checked.Exclude)
+	assert.Contains(t, checked.Findings[0].Cause, "cublas64_12.dll, linked by _core.pyd, needs nvidia-cublas-cu12")
 }

@@ -8,7 +8,6 @@ import (
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/report"
 	"cudapathfinder/finder/internal/session"
-	"cudapathfinder/finder/internal/version"
 )
 
 // List describes every component of the catalog, installed or not, with all its copies.
@@ -66,7 +65,7 @@ type Diagnosis struct {
 	GPUs     []GPU
 	// DriverGiven says that DriverVersion is from Search.Driver or its variable.
 	DriverGiven bool
-	// Sites are the folders that packages are installed in. Style leaves them out of paths.
+	// Sites are the folders that packages are installed in.
 	Sites []string
 }
 
@@ -102,16 +101,6 @@ func exportComponent(c model.Component) Component {
 	return Component{c.Kind, c.Name, maybe(c.Found, exportFound), exportProblem(c.Problem), each(c.Others, other)}
 }
 
-func (c Component) internal() model.Component {
-	other := func(o Other) model.Other {
-		if o.Flaw == "" {
-			return model.Other{Found: o.internal()}
-		}
-		return model.Other{Found: o.internal(), Flaw: report.Worded{Cause: o.Flaw}}
-	}
-	return model.Component{Kind: c.Kind, Name: c.Name, Found: maybe(c.Found, Found.internal), Problem: c.Problem.internal(), Others: each(c.Others, other)}
-}
-
 func exportDiagnosis(d *model.Diagnosis) *Diagnosis {
 	return &Diagnosis{
 		OS: d.OS, Arch: d.Arch, Prefix: d.Prefix, Installer: d.Installer,
@@ -122,23 +111,7 @@ func exportDiagnosis(d *model.Diagnosis) *Diagnosis {
 	}
 }
 
-func (d *Diagnosis) internal() *model.Diagnosis {
-	return &model.Diagnosis{
-		OS: d.OS, Arch: d.Arch, Prefix: d.Prefix, Installer: d.Installer,
-		DriverPath: d.DriverPath, DriverVersion: version.Version(d.DriverVersion), NewestCUDA: d.NewestCUDA,
-		Variables: each(d.Variables, Setting.internal), Components: each(d.Components, Component.internal), Findings: each(d.Findings, Finding.internal),
-		GPUs: each(d.GPUs, GPU.internal), DriverGiven: d.DriverGiven, Sites: d.Sites,
-		Packages: each(d.Packages, func(p Examined) model.Examined {
-			return model.Examined{Needs: *p.internal(), Version: version.Version(p.Version)}
-		}),
-	}
-}
-
 func exportFinding(f model.Finding) Finding {
 	cause, advice := report.FindingWords(f)
 	return Finding{Check: f.Check, Remark: f.Remark, Cause: cause, Fixes: each(f.Cure.Fixes, exportFix), Commands: f.Cure.Commands, Advice: advice, Packages: f.Packages}
-}
-
-func (f Finding) internal() model.Finding {
-	return model.Finding{Check: f.Check, Remark: f.Remark, Packages: f.Packages, Reason: report.Worded{Cause: f.Cause, Advice: f.Advice}, Cure: model.Cure{Commands: f.Commands}}
 }

@@ -55,17 +55,11 @@ func (f Finder) Choose(binaries []string, also ...string) (string, error) {
 
 // Explain returns the trace of a request, and whether it succeeds. Only a bad request is an error.
 func (f Finder) Explain(request Request) (text string, ok bool, err error) {
-	text, ok, err = f.ExplainIn(Style{}, request)
-	return strings.TrimSuffix(text, "\n"), ok, err
-}
-
-// ExplainIn is Explain in one of the command line's styles.
-func (f Finder) ExplainIn(style Style, request Request) (text string, ok bool, err error) {
 	text, err = ask(f, same, func(s *session.Session) (text string, problem *model.Problem) {
-		text, ok, problem = s.Explanation(style.internal(), model.Request(request))
+		text, ok, problem = s.Explanation(report.Style{}, model.Request(request))
 		return text, problem
 	})
-	return text, ok, err
+	return strings.TrimSuffix(text, "\n"), ok, err
 }
 
 // Locate returns a component's files of the first of some kinds that it has, or nil if those aren't

@@ -38,9 +38,7 @@ type NVMLDevice = model.NVMLDevice
 // GPUs returns the GPUs that CUDA_VISIBLE_DEVICES leaves visible, or none if they are unknown.
 // Unless Search.GPUs or its variable names them, it needs Finder.NVML.
 func (f Finder) GPUs() ([]GPU, error) {
-	export := func(gpus []model.GPU) []GPU {
-		return each(gpus, func(gpu model.GPU) GPU { return GPU{gpu.Name, gpu.Capability} })
-	}
+	export := func(gpus []model.GPU) []GPU { return each(gpus, exportGPU) }
 	return ask(f, export, func(s *session.Session) ([]model.GPU, *model.Problem) { return s.Inventory.GPUs(), nil })
 }
 

@@ -1,8 +1,6 @@
 package finder
 
 import (
-	"slices"
-
 	"cudapathfinder/finder/internal/activation"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/needs"
@@ -39,10 +37,11 @@ type Needs struct {
 	Verdicts []GPUVerdict
 	// Findings explain the verdicts that are short of "yes".
 	Findings []Finding
-	// Sites are the folders that packages are installed in. Style leaves them out of paths.
+	// Sites are the folders that packages are installed in.
 	Sites []string
 
-	served []model.Served
+	ok    bool
+	unmet []Need
 }
 
 // Loading is how a package comes by CUDA's libraries: "loader", "own" for its own preloader, or "cudapathfinder".
@@ -59,15 +58,10 @@ type GPUVerdict struct {
 }
 
 // OK reports whether the package gets all that it needs, and has code for the GPUs.
-func (n *Needs) OK() bool { return n.internal().OK() }
+func (n *Needs) OK() bool { return n.ok }
 
 // Unmet returns the needs that are problems. An absent driver is none, since no install cures it.
-func (n *Needs) Unmet() []Need {
-	return slices.DeleteFunc(slices.Clone(n.Libraries), func(need Need) bool {
-		facts := need.internal()
-		return !facts.IsUnmet()
-	})
-}
+func (n *Needs) Unmet() []Need { return n.unmet }
 
 // Evidence is a way in which a package shows that it wants a library: "linked", "called", "named" or "required".
 type Evidence = model.Evidence
@@ -96,18 +90,8 @@ func exportNeeds(n *model.Needs) *Needs {
 	return &Needs{
 		Package: n.Package, CUDA: n.CUDA, Libraries: each(n.Libraries, exportNeed), Installer: n.Installer, Loading: n.Loading,
 		Faults: each(n.Faults, exportProblem), Commands: n.Cure.Commands, Sites: n.Sites,
-		Code: n.GPUCode.Code, Verdicts: each(n.GPUCode.Verdicts, verdict), Findings: each(n.GPUCode.Findings, exportFinding), served: n.GPUCode.Served,
-	}
-}
-
-func (n *Needs) internal() *model.Needs {
-	verdict := func(v GPUVerdict) model.GPUVerdict {
-		return model.GPUVerdict{GPU: v.GPU.internal(), Runs: model.Runs(v.Runs)}
-	}
-	return &model.Needs{
-		Package: n.Package, CUDA: n.CUDA, Libraries: each(n.Libraries, Need.internal), Installer: n.Installer, Loading: n.Loading,
-		Faults: each(n.Faults, (*Problem).internal), Cure: model.Cure{Commands: n.Commands}, Sites: n.Sites,
-		GPUCode: model.GPUCode{Code: n.Code, Served: n.served, Verdicts: each(n.Verdicts, verdict), Findings: each(n.Findings, Finding.internal)},
+		Code: n.GPUCode.Code, Verdicts: each(n.GPUCode.Verdicts, verdict), Findings: each(n.GPUCode.Findings, exportFinding),
+		ok: n.OK(), unmet: each(n.Unmet(), exportNeed),
 	}
 }
 
@@ -115,16 +99,4 @@ func exportNeed(n model.Need) Need {
 	return Need{n.Name, n.File, n.Driver, n.Optional, n.Evidence, n.By, maybe(n.Found, exportFound), exportProblem(n.Problem)}
 }
 
-func (n Need) internal() model.Need {
-	return model.Need{
-		Name: n.Name, File: n.File, Driver: n.Driver, Optional: n.Optional, Evidence: n.Evidence, By: n.By,
-		Found: maybe(n.Found, Found.internal), Problem: n.Problem.internal(),
-	}
-}
-
 func exportGPU(gpu model.GPU) GPU { return GPU{gpu.Name, gpu.Capability} }
-
-// internal tells a given GPU by its name, which is its target.
-func (gpu GPU) internal() model.GPU {
-	return model.GPU{Name: gpu.Name, Capability: gpu.Capability, Given: gpu.Name == gpu.Capability.Target()}
-}

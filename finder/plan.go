@@ -3,7 +3,6 @@ package finder
 import (
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/report"
-	"cudapathfinder/finder/internal/version"
 )
 
 // Source is the kind of place that a file came from: "override", "wheel", "conda", "environment" or "system".
@@ -61,8 +60,4 @@ func exportPlan(plan *model.Plan) *Plan {
 
 func exportFound(f model.Found) Found {
 	return Found{f.Name, f.Path, f.Source, string(f.Version), f.CUDA, f.Loaded, f.Step, f.IncludeDirs}
-}
-
-func (f Found) internal() model.Found {
-	return model.Found{Name: f.Name, Path: f.Path, Source: f.Source, Version: version.Version(f.Version), CUDA: f.CUDA, IncludeDirs: f.IncludeDirs}
 }

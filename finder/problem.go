@@ -63,7 +63,9 @@ type Problem struct {
 }
 
 // Absent reports whether an optional request passes over the problem.
-func (p *Problem) Absent() bool { return p.internal().Absent() }
+func (p *Problem) Absent() bool {
+	return (&model.Problem{Failure: p.Failure, NeverOptional: p.Firm}).Absent()
+}
 
 // Fix is a change to the installed packages.
 type Fix struct {
@@ -121,14 +123,6 @@ func exportProblem(p *model.Problem) *Problem {
 		Failure: p.Failure, Cause: report.Cause(p.Reason), Fixes: each(p.Cure.Fixes, exportFix), Commands: p.Cure.Commands,
 		Advice: report.Advice(p), Hunt: maybe(p.Search, exportSearch), Firm: p.NeverOptional,
 	}
-}
-
-func (p *Problem) internal() *model.Problem {
-	if p == nil {
-		return nil
-	}
-	reason := report.Worded{Cause: p.Cause, Advice: p.Advice}
-	return &model.Problem{Failure: p.Failure, Reason: reason, NeverOptional: p.Firm, Cure: model.Cure{Commands: p.Commands}}
 }
 
 func exportFix(fix model.Fix) Fix {

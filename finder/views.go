@@ -54,7 +54,6 @@ type Variables struct {
 type Setting struct{ Name, Value string }
 
 func exportSetting(s model.Setting) Setting { return Setting(s) }
-func (s Setting) internal() model.Setting   { return model.Setting(s) }
 
 // Environment returns the variables under which a program gets one consistent set, of the major that
 // some packages need. They may also be files, relative to cwd.

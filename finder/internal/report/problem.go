@@ -17,9 +17,6 @@ type words struct {
 	advice string
 }
 
-// Worded is a reason that has been put into words already. It lets a result of the public Go API be rendered.
-type Worded struct{ Cause, Advice string }
-
 func say(format string, args ...any) words { return words{cause: fmt.Sprintf(format, args...)} }
 
 func (w words) then(advice string) words {
@@ -33,9 +30,6 @@ func (w words) String() string {
 
 // wordsFor words any reason. Some advice is given only where the cure has no command.
 func wordsFor(reason model.Reason, cure model.Cure) words {
-	if worded, ok := reason.(Worded); ok {
-		return words{worded.Cause, worded.Advice}
-	}
 	for _, wording := range []func(model.Reason, model.Cure) words{
 		inputWords, flawWords, misfitWords, failureWords, warningWords, storeWords, viewWarningWords,
 		packageWords, driverWords, libraryWords, wheelWords, toolchainWords, variableWords, cureWords, gpuWords,
