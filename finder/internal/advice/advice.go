@@ -33,7 +33,8 @@ type Adviser struct {
 
 // New returns an adviser, and reads nothing yet. The resolver tells which major is meant.
 func New(inv *inventory.Inventory, resolver *resolve.Resolver) *Adviser {
-	return &Adviser{inv, resolver, &demands{installed: inv.Sites.Distributions, platform: inventory.PlatformOf(inv.Process)}}
+	installed, platform := inv.Sites.Distributions, inventory.PlatformOf(inv.Process)
+	return &Adviser{inv, resolver, &demands{installed.Demands(platform), installed, platform}}
 }
 
 // Advise fills in the cure of a request's problem, which may be nil, and returns it.
@@ -65,7 +66,7 @@ func (a *Adviser) AdviseOptional(problem *model.Problem) {
 	adviser := a
 	if !slices.ContainsFunc(a.demands.installed.All(), isCUDAWheel) {
 		adviser = New(a.inv, a.resolver)
-		adviser.demands.readFrom(a.hurtBy(problem))
+		adviser.demands.Demands = a.demands.Among(a.hurtBy(problem))
 	}
 	adviser.Advise(problem)
 }

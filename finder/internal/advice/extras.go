@@ -32,7 +32,7 @@ func (p *plan) completePackage(r requirement) bool {
 	for _, d := range p.hurt {
 		all := d.Requires(p.demands.platform)
 		rest := slices.DeleteFunc(slices.Clone(all), func(declared pydist.Requirement) bool {
-			return !isCUDA(declared) && declared.URL == "" && inventory.MajorsOf(declared) == nil && p.demands.installed.Named(declared.Name) == nil
+			return !catalog.IsCUDAWheel(declared.Name) && declared.URL == "" && inventory.MajorsOf(declared) == nil && p.demands.installed.Named(declared.Name) == nil
 		})
 		if len(rest) < len(all) && p.canAskFor(d) && p.installThrough(d, nil, rest, r) {
 			return true
@@ -57,11 +57,11 @@ func (p *plan) installThrough(d *pydist.Distribution, extras []string, requireme
 // canAskFor reports whether a command may name an installed package. pip takes the installed copy, wherever that
 // came from, but a project's tool would look for it on the index.
 func (p *plan) canAskFor(d *pydist.Distribution) bool {
-	return d.Version.Valid() && !isCondas(d) && packageOf(d.Name()) == nil && (d.FromIndex() || !p.manager.isProject)
+	return d.Version.Valid() && !isCondas(d) && catalog.PackageOfWheel(d.Name()) == nil && (d.FromIndex() || !p.manager.isProject)
 }
 
 func (p *plan) isAlwaysBrought(d *pydist.Distribution, r requirement) bool {
-	return slices.ContainsFunc(p.demands.on(r.Name), func(each demand) bool { return each.by == d && each.extra == "" })
+	return slices.ContainsFunc(p.demands.on(r.Name), func(each demand) bool { return each.By == d && each.Extra == "" })
 }
 
 // smallestFirst returns a package's extras, with those that the plan has already ahead of the rest.
@@ -70,7 +70,7 @@ func (p *plan) smallestFirst(d *pydist.Distribution) []string {
 		if planned := p.planned(d.Name()); planned != nil && slices.Contains(planned.Extras, extra) {
 			return -1
 		}
-		return len(p.demands.onlyUnder(d, extra))
+		return len(d.AddedBy(p.demands.platform, extra))
 	}
 	return slices.SortedStableFunc(slices.Values(d.Extras()), func(a, b string) int { return cmp.Compare(size(a), size(b)) })
 }
@@ -79,10 +79,10 @@ func (p *plan) smallestFirst(d *pydist.Distribution) []string {
 // major, and harms nobody.
 func (p *plan) broughtBy(requirements []pydist.Requirement, cuda int) (all []requirement, ok bool) {
 	for _, declared := range requirements {
-		if p.demands.isMet(declared) && len(declared.Extras) == 0 || !isCUDA(declared) && p.demands.isMet(declared) {
+		if p.demands.installed.Meets(declared) && len(declared.Extras) == 0 || !catalog.IsCUDAWheel(declared.Name) && p.demands.installed.Meets(declared) {
 			continue
 		}
-		if !isCUDA(declared) || declared.URL != "" || !slices.Contains(inventory.MajorsOf(declared), cuda) {
+		if !catalog.IsCUDAWheel(declared.Name) || declared.URL != "" || !slices.Contains(inventory.MajorsOf(declared), cuda) {
 			return nil, false
 		}
 		for _, r := range wheelsIn(declared, cuda) {
@@ -103,7 +103,7 @@ func (p *plan) broughtBy(requirements []pydist.Requirement, cuda int) (all []req
 
 // wheelsIn returns the wheels that a requirement names: itself, and for cuda-toolkit those of its extras.
 func wheelsIn(declared pydist.Requirement, cuda int) []requirement {
-	own := requirement{Requirement: pydist.Requirement{Name: declared.Name}, pkg: packageOf(declared.Name), cuda: cuda}
+	own := requirement{Requirement: pydist.Requirement{Name: declared.Name}, pkg: catalog.PackageOfWheel(declared.Name), cuda: cuda}
 	all := []requirement{own.broughtWithin(declared.Range)}
 	if declared.Name != catalog.ToolkitWheel {
 		return all

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 )
@@ -84,7 +85,7 @@ func (p *plan) obstacle() model.Reason {
 // hurtNames leaves out NVIDIA's own wheels, which nobody would put in an environment of their own.
 func (p *plan) hurtNames() (names []string) {
 	for _, d := range p.hurt {
-		if packageOf(d.Name()) == nil {
+		if catalog.PackageOfWheel(d.Name()) == nil {
 			names = append(names, d.Name())
 		}
 	}

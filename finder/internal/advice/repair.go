@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 )
@@ -45,7 +46,7 @@ func (p *plan) isInPlace(d *pydist.Distribution, path string) bool {
 
 // installedRival returns another major's wheel that has the same binaries as one, or nil.
 func (p *plan) installedRival(d *pydist.Distribution) *pydist.Distribution {
-	return p.demands.installed.Named(p.rivalOf(requirement{pkg: packageOf(d.Name()), cuda: majorOf(d)}, false))
+	return p.demands.installed.Named(p.rivalOf(requirement{pkg: catalog.PackageOfWheel(d.Name()), cuda: majorOf(d)}, false))
 }
 
 // mend puts a distribution's files back. It may be nil.
@@ -62,7 +63,7 @@ func (p *plan) mend(d *pydist.Distribution) {
 
 // putBack installs the same release again, or else one that the installed packages allow.
 func (p *plan) putBack(d *pydist.Distribution) {
-	pkg, allowed := packageOf(d.Name()), p.allowed(d.Name())
+	pkg, allowed := catalog.PackageOfWheel(d.Name()), p.allowed(d.Name())
 	switch {
 	case pkg != nil && !allowed.Contains(d.Version) && !allowed.IsEmpty():
 		p.require(requirement{Requirement: pydist.Requirement{Name: d.Name(), Range: allowed}, pkg: pkg, cuda: majorOf(d)})
@@ -75,7 +76,7 @@ func (p *plan) putBack(d *pydist.Distribution) {
 
 // canFetch allows for NVIDIA's wheels being on PyPI, even if this copy came from a folder.
 func canFetch(d *pydist.Distribution) bool {
-	return !isCondas(d) && (d.FromIndex() || packageOf(d.Name()) != nil && d.Version.Valid())
+	return !isCondas(d) && (d.FromIndex() || catalog.PackageOfWheel(d.Name()) != nil && d.Version.Valid())
 }
 
 // part ends a collision over some files, by removing the distribution that has the weaker claim to stay.
@@ -111,10 +112,10 @@ func (p *plan) claimToStay(d *pydist.Distribution, shared []string) []int {
 func (p *plan) uses(d *pydist.Distribution) []demand {
 	uses := p.inForce(d.Name())
 	for _, hurt := range p.hurt {
-		switch isWheel := packageOf(d.Name()) != nil; {
-		case slices.ContainsFunc(uses, func(each demand) bool { return each.by == hurt }):
-		case hurt == d && !isWheel, isWheel && packageOf(hurt.Name()) == nil && p.isBuiltFor(hurt, majorOf(d)):
-			uses = append(uses, demand{by: hurt})
+		switch isWheel := catalog.PackageOfWheel(d.Name()) != nil; {
+		case slices.ContainsFunc(uses, func(each demand) bool { return each.By == hurt }):
+		case hurt == d && !isWheel, isWheel && catalog.PackageOfWheel(hurt.Name()) == nil && p.isBuiltFor(hurt, majorOf(d)):
+			uses = append(uses, demand{Demand: pydist.Demand{By: hurt}})
 		}
 	}
 	return uses

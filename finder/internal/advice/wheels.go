@@ -118,7 +118,7 @@ func (p *plan) allowed(name string) version.Range {
 // inForce returns the demands on a wheel that outlast the plan.
 func (p *plan) inForce(name string) []demand {
 	return slices.DeleteFunc(slices.Clone(p.demands.on(name)), func(d demand) bool {
-		return slices.Contains(p.remove, d.by) || p.moves(d.by.Name())
+		return slices.Contains(p.remove, d.By) || p.moves(d.By.Name())
 	})
 }
 

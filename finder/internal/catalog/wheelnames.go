@@ -67,3 +67,16 @@ func (p *Package) HasWheel(name string) bool {
 	base, _ := SplitMajor(name)
 	return base != "" && (base == strings.TrimSuffix(p.Wheel, "-cu{cuda}") || base == strings.TrimSuffix(p.Wheel13, "-cu{cuda}"))
 }
+
+// PackageOfWheel returns the first package that has a wheel of a normalized name, or nil.
+func PackageOfWheel(name string) *Package {
+	for p := range Packages {
+		if p.HasWheel(name) {
+			return p
+		}
+	}
+	return nil
+}
+
+// IsCUDAWheel reports whether a normalized name is that of a wheel in the catalog, or of cuda-toolkit.
+func IsCUDAWheel(name string) bool { return name == ToolkitWheel || PackageOfWheel(name) != nil }

@@ -17,9 +17,10 @@ type Distribution struct {
 	Site, Dir string
 	Version   version.Version
 
-	env   *Environment
-	name  string // as Dir spells it
-	known *details
+	env    *Environment
+	name   string // as Dir spells it
+	normal string // or "", until Name is called
+	known  *details
 }
 
 // details is kept apart from Distribution, since most distributions of a site are never asked about.
@@ -27,6 +28,7 @@ type details struct {
 	record       lazy[[]Entry]
 	headers      lazy[[]header]
 	requirements lazy[[]Requirement]
+	extras       lazy[[]string]
 	project      lazy[string]
 	sources      lazy[[]string]
 	files        lazy[[]string]
@@ -74,7 +76,12 @@ func splitDirName(dir string) (name string, v version.Version) {
 }
 
 // Name returns the normalized name.
-func (d *Distribution) Name() string { return NormalizeName(d.name) }
+func (d *Distribution) Name() string {
+	if d.normal == "" {
+		d.normal = NormalizeName(d.name)
+	}
+	return d.normal
+}
 
 // NameHasPrefix reports whether Name starts with a normalized prefix. It allocates nothing.
 func (d *Distribution) NameHasPrefix(prefix string) bool {
@@ -138,12 +145,26 @@ func (d *Distribution) Requires(p Platform, extras ...string) (applying []Requir
 	return applying
 }
 
+// AddedBy returns the requirements that apply on a platform only with an extra.
+func (d *Distribution) AddedBy(p Platform, extra string) []Requirement {
+	return slices.DeleteFunc(d.Requires(p, extra), func(r Requirement) bool { return r.AppliesTo(p, "") })
+}
+
 // Extras returns the normalized names of the extras on offer.
-func (d *Distribution) Extras() (extras []string) {
-	for _, value := range d.headerValues("Provides-Extra") {
-		if extra := NormalizeName(value); extra != "" && !slices.Contains(extras, extra) {
-			extras = append(extras, extra)
+func (d *Distribution) Extras() []string {
+	return d.details().extras.get(func() (extras []string) {
+		for _, value := range d.headerValues("Provides-Extra") {
+			if extra := NormalizeName(value); extra != "" && !slices.Contains(extras, extra) {
+				extras = append(extras, extra)
+			}
 		}
-	}
-	return extras
+		return extras
+	})
+}
+
+// FromIndex reports whether an installer can fetch this release again by its name and version. That is not
+// so after an install from a path or a URL, or for a build such as 2.6.0+cu124.
+func (d *Distribution) FromIndex() bool {
+	hasURL := d.env.host.Exists(d.path("direct_url.json"))
+	return !hasURL && !d.isEgg() && d.Version.Valid() && !strings.Contains(string(d.Version), "+")
 }

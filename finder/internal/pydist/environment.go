@@ -12,12 +12,14 @@ import (
 
 // Environment is the distributions on one sys.path. Like its Host, it serves one request.
 type Environment struct {
-	host   *host.Host
-	sites  []string
-	listed map[string][]*Distribution
-	all    lazy[[]*Distribution]
-	pth    map[string]pthTargets
-	buffer []byte
+	host    *host.Host
+	sites   []string
+	listed  map[string][]*Distribution
+	all     lazy[[]*Distribution]
+	named   lazy[map[string]*Distribution]
+	demands *Demands
+	pth     map[string]pthTargets
+	buffer  []byte
 }
 
 // New reads nothing yet. The sites are absolute, clean folders, in the order of sys.path.
@@ -88,23 +90,26 @@ func compareDirs(a, b *Distribution) int {
 // Named returns the first distribution of that name on the path, or nil. Of two in one site, as a
 // failed upgrade leaves, it returns the newer.
 func (e *Environment) Named(name string) *Distribution {
-	name = NormalizeName(name)
-	var inSourceTree *Distribution
+	return e.named.get(e.indexNames)[NormalizeName(name)]
+}
+
+func (e *Environment) indexNames() map[string]*Distribution {
+	named := map[string]*Distribution{}
 	for _, site := range e.sites {
-		var newest *Distribution
 		for _, d := range e.In(site) {
-			if isName(d.name, name) && (newest == nil || d.supersedes(newest)) {
-				newest = d
+			earlier := named[d.Name()]
+			if earlier == nil || earlier.Site == site && d.supersedes(earlier) || earlier.Site != site && earlier.isInSourceTree() && !d.isInSourceTree() {
+				named[d.Name()] = d
 			}
 		}
-		switch {
-		case newest != nil && !newest.isInSourceTree():
-			return newest
-		case inSourceTree == nil:
-			inSourceTree = newest
-		}
 	}
-	return inSourceTree
+	return named
+}
+
+// Meets reports whether a release that a requirement allows is installed.
+func (e *Environment) Meets(r Requirement) bool {
+	d := e.Named(r.Name)
+	return d != nil && r.Range.Contains(d.Version)
 }
 
 func (d *Distribution) supersedes(other *Distribution) bool {

@@ -24,8 +24,11 @@ func (d *Distribution) MetadataPath() string {
 	return d.path("PKG-INFO")
 }
 
-func (d *Distribution) headerValues(key string) (values []string) {
-	headers := d.details().headers.get(func() []header { return parseHeaders(readHeaders(d.env.host, d.MetadataPath())) })
+func (d *Distribution) headerValues(key string) []string {
+	return valuesOf(d.details().headers.get(func() []header { return parseHeaders(readHeaders(d.env.host, d.MetadataPath())) }), key)
+}
+
+func valuesOf(headers []header, key string) (values []string) {
 	for _, h := range headers {
 		if strings.EqualFold(h.key, key) {
 			values = append(values, unfold(h.value))
