@@ -47,10 +47,10 @@ type Library struct {
 	Late []string
 	// Symbols are the prefixes of its functions. A capital letter or "_" follows the prefix.
 	Symbols []string
-	// Judge is the part that tells which wheel wrote it, where its own file is the same in all.
-	Judge Stems
-	// Telltale is a last resort for learning the major.
-	Telltale Telltale
+	// DistinctPart is the part that tells which wheel wrote it, where its own file is the same in all.
+	DistinctPart Stems
+	// MajorMarker is a last resort for learning the major.
+	MajorMarker MajorMarker
 	// Driver marks a library that the GPU driver installs.
 	Driver bool
 }
@@ -58,8 +58,8 @@ type Library struct {
 // Number is the first number in a library's file name under one CUDA major.
 type Number struct{ CUDA, File int }
 
-// Telltale is text that the CUDA major follows, early in the library or in one of its parts.
-type Telltale struct {
+// MajorMarker is text that the CUDA major follows, early in the library or in one of its parts.
+type MajorMarker struct {
 	Stem string
 	Text string
 }

@@ -110,16 +110,16 @@ func TestLateNamesOtherLibraries(t *testing.T) {
 	}
 }
 
-func TestJudgesAndTelltalesAreTheLibrarysOwnFiles(t *testing.T) {
+func TestDistinctPartsAndMajorMarkersAreTheLibrarysOwnFiles(t *testing.T) {
 	for i, library := range Libraries {
-		for _, own := range []Stems{library.Judge, {Linux: library.Telltale.Stem}} {
+		for _, own := range []Stems{library.DistinctPart, {Linux: library.MajorMarker.Stem}} {
 			for _, windows := range []bool{false, true} {
 				if stem := own.On(windows); stem != "" {
 					assert.Same(t, &Libraries[i], Identify(exampleName(stem, 7, windows), windows).Library, stem)
 				}
 			}
 		}
-		assert.Equal(t, library.Telltale.Stem == "", library.Telltale.Text == "", library.Name)
+		assert.Equal(t, library.MajorMarker.Stem == "", library.MajorMarker.Text == "", library.Name)
 	}
 }
 

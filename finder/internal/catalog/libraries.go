@@ -90,7 +90,7 @@ var Libraries = []Library{
 		Name: "cudnn", Stems: Stems{"libcudnn", "cudnn64"}, Package: &cudnn,
 		Symbols: []string{"cudnn"},
 		Parts:   []Stems{{"libcudnn_*", "cudnn_*64"}}, Late: []string{"cublasLt", "cublas", "nvrtc"},
-		Judge: Stems{"libcudnn_graph", "cudnn_graph64"}, Telltale: Telltale{"libcudnn_adv", "libcublasLt.so."},
+		DistinctPart: Stems{"libcudnn_graph", "cudnn_graph64"}, MajorMarker: MajorMarker{"libcudnn_adv", "libcublasLt.so."},
 	},
 	// The builder resources that it opens late are not Parts: they take gigabytes, and inference needs none.
 	{
@@ -109,8 +109,8 @@ var Libraries = []Library{
 	// Several GPUs and several hosts.
 	{
 		Name: "nccl", Stems: Stems{Linux: "libnccl"}, Package: &nccl,
-		Symbols:  []string{"nccl", "pnccl"},
-		Telltale: Telltale{"libnccl", "+cuda"},
+		Symbols:     []string{"nccl", "pnccl"},
+		MajorMarker: MajorMarker{"libnccl", "+cuda"},
 	},
 	{
 		Name: "nvshmem_host", Stems: Stems{Linux: "libnvshmem_host"}, Package: &nvshmem,

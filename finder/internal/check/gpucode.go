@@ -87,6 +87,5 @@ func oldDriver(c *contents, majors []int) []model.Finding {
 	if !driver.Given || len(majors) == 0 || driver.Runs(majors[0]) {
 		return nil
 	}
-	reason := model.DriverPredatesWheel{Driver: driver.Version, CUDA: majors[0], Minimum: catalog.OldestDriverFor(majors[0])}
-	return []model.Finding{problem("old-driver", reason)}
+	return []model.Finding{problem("old-driver", driver.TooOldFor(majors[0], ""))}
 }

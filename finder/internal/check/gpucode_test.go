@@ -42,8 +42,8 @@ func TestTheGPUAndTheDriverThatAreGiven(t *testing.T) {
 		{"some binaries", on("sm_80", "", files{"pkg/a.so": ampere["pkg/_core.so"], "pkg/b.so": kernels("sm_90a")}), list{"CodeInPart"}},
 		{"a bundled library", on("sm_75", "", files{"pkg/libcublas.so.12": kernels("sm_80")}), list{"BundledCUDA", "!NoCodeForGPU"}},
 		{"no GPU code", on("sm_75", "", core(links("libcublas.so.12"))), nil},
-		{"a driver before a linked major", on("sm_80", "550", core(links("libcublas.so.13"))), list{"!DriverPredatesWheel"}},
-		{"a driver before the compiler's major", on("sm_80", "470", ampere), list{"!DriverPredatesWheel"}},
+		{"a driver before a linked major", on("sm_80", "550", core(links("libcublas.so.13"))), list{"!DriverTooOld"}},
+		{"a driver before the compiler's major", on("sm_80", "470", ampere), list{"!DriverTooOld"}},
 		{"a driver for one of its majors", on("sm_80", "550", files{"a.so": links("libcublas.so.12"), "b.so": links("libcublas.so.13")}), nil},
 	})
 }

@@ -87,7 +87,7 @@ func (e driverCheck) checkDriverAge(driver inventory.Driver) {
 		// A toolkit of the machine's that this environment never reaches does no harm.
 		isHarmless := slices.ContainsFunc(e.stock.majors(), driver.Runs) &&
 			!slices.ContainsFunc(e.stock.libraries, func(l library) bool { return l.CUDA == major && managed(l.Source) })
-		e.found.add("old-driver", isHarmless, model.MajorTooNew{CUDA: major, Minimum: catalog.OldestDriverFor(major), Newest: driver.NewestMajor(), Driver: driver.Version})
+		e.found.add("old-driver", isHarmless, driver.TooOldFor(major, ""))
 	}
 }
 

@@ -25,11 +25,6 @@ type piece struct {
 	cuda   int
 }
 
-// differs reports whether two pieces are known to be of different releases.
-func (p piece) differs(other piece) bool {
-	return p.Release != "" && other.Release != "" && p.Release != other.Release
-}
-
 func (e toolchainCheck) piece(part model.ToolchainPart, kind model.Kind, name string, major int) piece {
 	found, _ := e.resolver.WithMajor(major).Find(kind, name)
 	if found == nil {
@@ -66,18 +61,22 @@ func (e toolchainCheck) checkCompiler(major int, headers piece) {
 	if nvvm.Path == "" {
 		nvvm = e.piece(model.NVVM, model.Tool, "cicc", major)
 	}
-	crt := e.piece(model.CompilerHeaders, model.Headers, "crt", major)
-	if managed(nvcc.source) {
-		for _, other := range []piece{headers, crt, ptxas} {
-			if other.source == nvcc.source && nvcc.differs(other) {
-				e.found.problem("toolchain", model.CompilerMismatch{Compiler: nvcc.ToolchainPiece, Other: other.ToolchainPiece})
-				break
-			}
-		}
+	installer := nvcc.source
+	if !managed(installer) { // CUDA 12's wheels have ptxas and NVVM, but no nvcc.
+		installer = ptxas.source
 	}
-	if managed(ptxas.source) && nvvm.source == ptxas.source && nvvm.differs(ptxas) {
-		isRemark := nvvm.Release.Compare(ptxas.Release) < 0
-		e.found.add("toolchain", isRemark, model.AssemblerMismatch{NVVM: nvvm.ToolchainPiece, PTXAS: ptxas.ToolchainPiece})
+	own := func(p piece) model.ToolchainPiece {
+		if p.source != installer || !managed(installer) {
+			return model.ToolchainPiece{}
+		}
+		return p.ToolchainPiece
+	}
+	compiler := inventory.Compiler{
+		NVCC: own(nvcc), PTXAS: own(ptxas), NVVM: own(nvvm),
+		RuntimeHeaders: own(headers), CompilerHeaders: own(e.piece(model.CompilerHeaders, model.Headers, "crt", major)),
+	}
+	if mismatch := compiler.Mismatch(); mismatch != nil {
+		e.found.problem("toolchain", mismatch)
 	}
 }
 
@@ -109,7 +108,7 @@ func (e toolchainCheck) checkNVRTC(major int, headers piece) {
 			}
 		}
 	}
-	if !nvrtc.differs(headers) {
+	if !nvrtc.Differs(headers.ToolchainPiece) {
 		return
 	}
 	reason := model.HeadersMismatch{NVRTC: nvrtc.ToolchainPiece, Headers: headers.ToolchainPiece, Outside: headers.source != nvrtc.source}
@@ -129,7 +128,7 @@ func (e toolchainCheck) checkPathCompiler() {
 		if !managed(own.source) {
 			own = e.piece(model.Runtime, model.Library, "cudart", given)
 		}
-		if major := cmp.Or(c.CUDA, onPath.Release.Major()); managed(own.source) && (onPath.differs(own) || major != 0 && major != own.cuda) {
+		if major := cmp.Or(c.CUDA, onPath.Release.Major()); managed(own.source) && (onPath.Differs(own.ToolchainPiece) || major != 0 && major != own.cuda) {
 			e.found.remark("toolchain", model.OtherCompilerOnPath{OnPath: onPath.ToolchainPiece, Own: own.ToolchainPiece})
 		}
 	}

@@ -3,7 +3,6 @@
 package fatbin
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -80,19 +79,6 @@ func HasMachineCode(file *binfile.File, gpus []Capability) bool {
 	return err == nil && len(unserved) == 0
 }
 
-// Sections returns the parts of a file that hold GPU code, in order. They can be most of the file,
-// and a search for the host's strings may skip them.
-func Sections(file *binfile.File) (parts []binfile.Range) {
-	for _, name := range []string{linkedSection, relocatableSection} {
-		part, err := file.Section(name)
-		if err == nil && part.Size > 0 {
-			parts = append(parts, part)
-		}
-	}
-	slices.SortFunc(parts, func(a, b binfile.Range) int { return cmp.Compare(a.Offset, b.Offset) })
-	return parts
-}
-
 // Combine returns the code of several files that are used together.
 func Combine(codes ...Code) (all Code) {
 	for _, code := range codes {
@@ -159,9 +145,6 @@ func (c Code) PTXVersions() (versions []version.Version) {
 	slices.SortFunc(versions, version.Version.Compare)
 	return versions
 }
-
-// HasPTX reports whether there is any PTX, without which no GPU of a later major is served.
-func (c Code) HasPTX() bool { return len(c.PTXVersions()) > 0 }
 
 // CUDA returns the major of the newest compiler that wrote any of the PTX, or zero if there is none.
 // A compiler writes its own ISA version, whatever the target.

@@ -52,7 +52,6 @@ func TestTargetsAreCountedInELFAndPE(t *testing.T) {
 		assert.Equal(t, 4, read.Modules())
 		assert.Equal(t, map[string]int{"sm_52": 1, "sm_80": 3, "sm_90a": 2, "compute_90": 2, "sm_120f": 1, "compute_120f": 1}, read.Targets())
 		assert.Equal(t, []version.Version{"8.8", "8.10"}, read.PTXVersions())
-		assert.True(t, read.HasPTX())
 	}
 }
 
@@ -84,23 +83,12 @@ func TestInputsOfADeviceLinkAreCountedOnlyIfThereWasNoLink(t *testing.T) {
 func TestAFileWithoutKernelsIsEmpty(t *testing.T) {
 	for i, empty := range []Code{{}, fromSection(t, nil), code(t, ""), code(t, "stub_52")} {
 		assert.True(t, empty.Empty(), i)
-		assert.False(t, empty.HasPTX() || empty.Disjoint(), i)
+		assert.False(t, empty.Disjoint(), i)
 		assert.Equal(t, Unknown, empty.On(Capability{9, 0}, "").Runs(), i)
 	}
 	for _, modules := range []string{"sm_80", "lto_80", "stub_52 sm_80", "| compute_80@8.0"} {
 		assert.False(t, code(t, modules).Empty(), modules)
 	}
-}
-
-func TestSectionsAreWhereTheCodeIs(t *testing.T) {
-	binary := hosttest.Binary{GPUCode: hosttest.GPUCode("sm_80"), RelocatableGPUCode: hosttest.GPUCode("sm_75", "")}
-	data := binary.ELF()
-	var parts [][]byte
-	for _, part := range Sections(parse(t, data)) {
-		parts = append(parts, data[part.Offset:][:part.Size])
-	}
-	assert.Equal(t, [][]byte{binary.GPUCode, binary.RelocatableGPUCode}, parts)
-	assert.Empty(t, Sections(parse(t, hosttest.PE())))
 }
 
 func requireUnknown(t *testing.T, read Code, want string) {

@@ -44,9 +44,7 @@ func staticDriverFindings(held contents, driver inventory.Driver) []model.Findin
 	if held.linksCUDA || len(files) == 0 || slices.ContainsFunc(files, mayRun) {
 		return nil
 	}
-	major := files[0].code.CUDA()
-	reason := model.DriverTooOld{Path: files[0].Path, CUDA: major, Minimum: catalog.OldestDriverFor(major), Driver: driver.Version}
-	return []model.Finding{{Check: checkOldDriver, Reason: reason}}
+	return []model.Finding{{Check: checkOldDriver, Reason: driver.TooOldFor(files[0].code.CUDA(), files[0].Path)}}
 }
 
 // trial is one subject on one GPU.

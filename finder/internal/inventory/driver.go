@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/version"
 )
 
@@ -98,12 +99,18 @@ func windowsDriverVersion(numbers [4]int) version.Version {
 	return version.Version(strconv.Itoa(digits/100) + "." + strconv.Itoa(100 + digits%100)[1:])
 }
 
-// Present reports whether a diagnosis may count on a driver: one is installed, or the user gave its version.
-func (d Driver) Present() bool { return d.Path != "" || d.Given }
-
 // Runs reports whether the driver can run a major. One whose version is unknown runs any.
 func (d Driver) Runs(major int) bool {
 	return d.Version == "" || d.Version.Major() >= catalog.OldestDriverFor(major)
+}
+
+// TooOldFor returns why the driver can't run a major, or nil if it can, or if the major is zero.
+// The path, which may be empty, is that of a file that is built for the major.
+func (d Driver) TooOldFor(major int, path string) model.Reason {
+	if major == 0 || d.Runs(major) {
+		return nil
+	}
+	return model.DriverTooOld{Path: path, CUDA: major, Minimum: catalog.OldestDriverFor(major), Newest: d.NewestMajor(), Driver: d.Version}
 }
 
 // CUDA returns the newest release that the driver is known to reach, such as "12.4", or "".

@@ -110,10 +110,9 @@ func TestGivenGPUsNeedNoNVMLAndAreAllVisible(t *testing.T) {
 
 func TestAGivenDriverStandsInForTheInstalledOne(t *testing.T) {
 	m := sessiontest.New()
-	assert.False(t, m.Session(t).Inventory.Driver().Present())
+	assert.Zero(t, m.Session(t).Inventory.Driver())
 	m.Setenv("CUDAPATHFINDER_DRIVER", "535.104")
 	assert.Equal(t, inventory.Driver{Version: "535.104", Given: true}, m.Session(t).Inventory.Driver())
-	assert.True(t, m.Session(t).Inventory.Driver().Present())
 
 	path := m.Driver("550.54.15")
 	m.Options.Driver = "580"

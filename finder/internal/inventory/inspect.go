@@ -104,8 +104,8 @@ func (i *Inspector) Origin(c *Candidate) Origin {
 		return Origin{}
 	}
 	// libcudnn.so.9 is the same file in the wheels of every major, so one of its parts tells the wheel.
-	if library := c.ID.Library; library != nil && !c.ID.Part && library.Judge != (catalog.Stems{}) {
-		if paths := i.siblings(c, library.Judge); len(paths) > 0 {
+	if library := c.ID.Library; library != nil && !c.ID.Part && library.DistinctPart != (catalog.Stems{}) {
+		if paths := i.siblings(c, library.DistinctPart); len(paths) > 0 {
 			return i.origins.Of(paths[0], c.Package)
 		}
 	}

@@ -43,11 +43,11 @@ func (i *Inspector) linkedMajor(c *Candidate) int {
 
 // majorInText is the last resort: text near the start of the file, such as NCCL's "+cuda12.9".
 func (i *Inspector) majorInText(c *Candidate) int {
-	if c.ID.Library == nil || c.ID.Part || c.ID.Library.Telltale.Text == "" {
+	if c.ID.Library == nil || c.ID.Part || c.ID.Library.MajorMarker.Text == "" {
 		return 0
 	}
 	const reach = 6 << 20
-	marker := c.ID.Library.Telltale
+	marker := c.ID.Library.MajorMarker
 	paths := i.siblings(c, catalog.Stems{Linux: marker.Stem})
 	if len(paths) == 0 {
 		return 0

@@ -1,7 +1,5 @@
 package model
 
-import "cudapathfinder/finder/internal/version"
-
 // ArchiveFlaw is why a wheel was not unpacked. The values are those that Python sends.
 type ArchiveFlaw string
 
@@ -114,9 +112,4 @@ type (
 	}
 	// WithoutPTX: some binaries have no PTX that a later GPU could use.
 	WithoutPTX struct{ Binaries []string }
-	// DriverPredatesWheel: the driver that was named runs none of the wheel's majors.
-	DriverPredatesWheel struct {
-		Driver        version.Version
-		CUDA, Minimum int
-	}
 )

@@ -21,11 +21,6 @@ type (
 	NoDriver struct{}
 	// DamagedDriver: a driver library can't be loaded.
 	DamagedDriver struct{ Flaw Reason }
-	// MajorTooNew: an installed major needs a newer driver. Newest is the newest that this one runs.
-	MajorTooNew struct {
-		CUDA, Minimum, Newest int
-		Driver                version.Version
-	}
 	// KernelMismatch: the driver's library and its kernel module are of different versions.
 	KernelMismatch struct {
 		Library File
@@ -155,6 +150,11 @@ type ToolchainPiece struct {
 	Release version.Version
 }
 
+// Differs reports whether two pieces are known to be of different releases.
+func (p ToolchainPiece) Differs(other ToolchainPiece) bool {
+	return p.Release != "" && other.Release != "" && p.Release != other.Release
+}
+
 // Findings about toolchains.
 type (
 	// CompilerMismatch: nvcc and another piece are of different releases.
@@ -191,3 +191,6 @@ type (
 	// StaleEntry: the library path has a CUDA folder that doesn't exist.
 	StaleEntry struct{ Folder LoaderFolder }
 )
+
+// MajorTooNew is the name that package needs has for DriverTooOld.
+type MajorTooNew = DriverTooOld

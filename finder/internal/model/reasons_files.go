@@ -115,10 +115,11 @@ type (
 	}
 	// DriverTooOld: the driver can't run a major. For a load, that is only a warning.
 	DriverTooOld struct {
-		// Path is the file that is built for the major.
-		Path          string
-		CUDA, Minimum int
-		Driver        version.Version
+		// Path is a file that is built for the major, or empty.
+		Path string
+		// Minimum is the oldest driver that runs CUDA, and Newest the newest major that this one runs, if any.
+		CUDA, Minimum, Newest int
+		Driver                version.Version
 	}
 	// NoBuildRuns: each of some binaries has a problem.
 	NoBuildRuns struct{ Builds []Build }

@@ -136,8 +136,6 @@ func builtCodeWords(reason model.Reason, _ model.Cure) words {
 	case model.WithoutPTX:
 		return say("GPUs of later generations will find no PTX in %s, and so no code", someOf(r.Binaries)).
 			then("Add PTX for your newest architecture, with -gencode arch=compute_NN,code=compute_NN.")
-	case model.DriverPredatesWheel:
-		return say("The wheel is built for CUDA %d, which needs driver %d, and the driver given is %s", r.CUDA, r.Minimum, r.Driver)
 	}
 	return words{}
 }

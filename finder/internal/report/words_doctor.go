@@ -21,12 +21,8 @@ func driverWords(reason model.Reason, _ model.Cure) words {
 			then("Finding and compiling need none. In a container, pass the GPU in (docker run --gpus all).")
 	case model.DamagedDriver:
 		return say("%s", Cause(r.Flaw)).then("Reinstall the NVIDIA driver.")
-	case model.MajorTooNew:
-		advice := fmt.Sprintf("Update the driver to %d or later.", r.Minimum)
-		if r.Newest != 0 {
-			advice += fmt.Sprintf(" Or install packages that are built for CUDA %d.", r.Newest)
-		}
-		return say("CUDA %d needs driver %d, and this one is %s", r.CUDA, r.Minimum, r.Driver).then(advice)
+	case model.DriverTooOld:
+		return oldDriverWords(r)
 	case model.KernelMismatch:
 		return say("The driver's library %s is version %s, but its kernel module is %s", r.Library.Path, r.Library.Version, r.Kernel).
 			then("If the driver was just updated, reboot. Otherwise remove that library, so that the kernel module's own is used.")
@@ -58,6 +54,18 @@ func driverWords(reason model.Reason, _ model.Cure) words {
 			then("Compile for the GPU itself (-arch=sm_XX), or update the driver.")
 	}
 	return words{}
+}
+
+func oldDriverWords(r model.DriverTooOld) words {
+	w := say("CUDA %d needs driver %d, and this one is %s", r.CUDA, r.Minimum, r.Driver)
+	if r.Path != "" {
+		w = say("%s is for CUDA %d, which needs driver %d, and this one is %s", r.Path, r.CUDA, r.Minimum, r.Driver)
+	}
+	advice := fmt.Sprintf("Update the NVIDIA driver to %d or later.", r.Minimum)
+	if r.Newest != 0 {
+		advice += fmt.Sprintf(" Or use a build for CUDA %d.", r.Newest)
+	}
+	return w.then(advice)
 }
 
 func howToHide(folder model.LoaderFolder) string {

@@ -100,9 +100,6 @@ func failureWords(reason model.Reason, _ model.Cure) words {
 			then("One call serves one CUDA major.")
 	case model.BuiltForOtherMajor:
 		return say("%s is built for CUDA %d, not %d", r.Package, r.Has, r.Want)
-	case model.DriverTooOld:
-		return say("%s is for CUDA %d, which needs driver %d, and this one is %s", r.Path, r.CUDA, r.Minimum, r.Driver).
-			then("Update the NVIDIA driver, or install packages that are built for an older CUDA.")
 	case model.NoBuildRuns:
 		return buildsWords(r)
 	case model.LoaderRefused:

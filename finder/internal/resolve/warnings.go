@@ -106,8 +106,8 @@ func (sv *solver) driverWarnings() []model.Warning {
 
 // tooNewForDriver returns why the driver can't run a file's major, or nil.
 func tooNewForDriver(inv *inventory.Inventory, c *inventory.Candidate) model.Reason {
-	if c.CUDA == 0 || inv.Driver().Runs(c.CUDA) {
+	if c.CUDA == 0 { // Or else the driver would be looked for in vain.
 		return nil
 	}
-	return model.DriverTooOld{Path: c.Path, CUDA: c.CUDA, Minimum: catalog.OldestDriverFor(c.CUDA), Driver: inv.Driver().Version}
+	return inv.Driver().TooOldFor(c.CUDA, c.Path)
 }

@@ -31,18 +31,12 @@ func mismatchIn(inv *inventory.Inventory, set *set) model.Reason {
 		}
 		return model.ToolchainPiece{Part: part, Path: m.Path, Release: m.Version.Truncate(2)}
 	}
-	nvcc, ptxas := piece(model.NVCC, model.Tool, "nvcc"), piece(model.PTXAS, model.Tool, "ptxas")
 	headers := piece(model.RuntimeHeaders, model.Headers, "cudart")
 	if headers.Path != "" {
 		headers.Release = cmp.Or(inv.Origins.HeaderRelease(headers.Path), headers.Release)
 	}
-	for _, other := range []model.ToolchainPiece{headers, piece(model.CompilerHeaders, model.Headers, "crt"), ptxas} {
-		if nvcc.Release != "" && other.Release != "" && nvcc.Release != other.Release {
-			return model.CompilerMismatch{Compiler: nvcc, Other: other}
-		}
-	}
-	if nvvm := piece(model.NVVM, model.Tool, "cicc"); ptxas.Release != "" && nvvm.Release.Compare(ptxas.Release) > 0 {
-		return model.AssemblerMismatch{NVVM: nvvm, PTXAS: ptxas}
-	}
-	return nil
+	return inventory.Compiler{
+		NVCC: piece(model.NVCC, model.Tool, "nvcc"), PTXAS: piece(model.PTXAS, model.Tool, "ptxas"), NVVM: piece(model.NVVM, model.Tool, "cicc"),
+		RuntimeHeaders: headers, CompilerHeaders: piece(model.CompilerHeaders, model.Headers, "crt"),
+	}.Mismatch()
 }

@@ -86,7 +86,7 @@ func (l line) checkLibrary(wheel archive) error {
 			}
 		}
 	}
-	for _, part := range append([]catalog.Stems{l.Library.Judge}, l.Library.Parts...) {
+	for _, part := range append([]catalog.Stems{l.Library.DistinctPart}, l.Library.Parts...) {
 		isPart := func(file string) bool { return hasStem(path.Base(file), part, windows) }
 		if stem := part.On(windows); stem != "" && !slices.ContainsFunc(wheel.Files, isPart) {
 			return fmt.Errorf("%s lacks its part %s", wheel.Name, stem)
