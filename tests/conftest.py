@@ -45,7 +45,7 @@ def pytest_report_header(config):
 def pytest_terminal_summary(terminalreporter, config):
     reason = config.stash.get(WHY_CUDA_IS_VISIBLE, "")
     if reason and not IN_CI:
-        warning = f"{reason}, so any test that failed counts as skipped. See docs/testing.md"
+        warning = f"{reason}, so any test that failed counts as skipped. See docs/contributing.md"
         terminalreporter.write_line(warning, yellow=True)
 
 

@@ -84,7 +84,7 @@ CUOBJDUMP = "nvidia-cuda-cuobjdump==13.5.76"
 TORCH = ("torch==2.9.1", "numpy==2.2.6")
 PATCHELF = "patchelf==0.19.3.0"
 
-# All that a test may download unless it is marked `full`. docs/testing.md gives their size.
+# All that a test may download unless it is marked `full`. docs/contributing.md gives their size.
 QUICK = (
     *pick(CUDA11, "cudart"),
     *pick(CUDA12, "cudart", "cublas", "nvrtc", "nvjitlink", "nvcc", "cccl"),

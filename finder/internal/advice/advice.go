@@ -1,5 +1,5 @@
 // Package advice is the only code that chooses a requirement or a command. A fix cures, and hurts no one:
-// where no command can do both, the cure says who conflicts over what instead. docs/fixes.md has the rules.
+// where no command can do both, the cure says who conflicts over what instead. docs/doctor.md has the rules.
 //
 // A cure passes through these files in turn:
 //
