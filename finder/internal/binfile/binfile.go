@@ -54,6 +54,10 @@ type symbolTable interface {
 	provides(Import) bool
 }
 
+// ErrCutShort is the one complaint that the loader can't be left to make: it maps a segment unchecked, and
+// touching what is cut off raises SIGBUS.
+var ErrCutShort = errors.New("it is cut short")
+
 var errNotBinary = errors.New("it is not a shared library")
 
 // Parse reads a file's headers, and makes sure that none of what they describe is cut off.
@@ -84,6 +88,15 @@ func (f *File) ImportsFrom(library string) []Import {
 		return nil
 	}
 	return f.symbols.importsFrom(library)
+}
+
+// Binds returns those of some imports that the loader must find. A linker may leave an undefined symbol
+// that no relocation uses. This reads every relocation, so it is for imports that seem to be missing.
+func (f *File) Binds(imports []Import) []Import {
+	if symbols, isELF := f.symbols.(*elfSymbols); isELF && len(imports) > 0 {
+		return symbols.binds(imports)
+	}
+	return imports
 }
 
 // Supplies reports whether an import is satisfied by the file alone, as the library that the import names.

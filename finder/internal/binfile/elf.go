@@ -1,6 +1,7 @@
 package binfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,8 +15,10 @@ const (
 	ptLoad, ptDynamic = 1, 2
 	ptGNUStack, pfX   = 0x6474e551, 1
 	df1PIE            = 0x08000000
+	smallestPage      = 4096
 
 	dtNull, dtNeeded, dtHash, dtStrtab, dtSymtab = 0, 1, 4, 5, 6
+	dtPltRelSize, dtRela, dtRelaSize, dtJmpRel   = 2, 7, 8, 23
 	dtSoname, dtRpath, dtRunpath                 = 14, 15, 29
 	dtGNUHash, dtVersym, dtFlags1                = 0x6ffffef5, 0x6ffffff0, 0x6ffffffb
 	dtVerdef, dtVerneed                          = 0x6ffffffc, 0x6ffffffe
@@ -81,10 +84,10 @@ func readProgramHeaders(r *reader, header []byte, file *File) (dynamicSegment se
 		s := segment{offset: le.Uint64(entry[8:]), address: le.Uint64(entry[16:]), size: le.Uint64(entry[32:])}
 		switch le.Uint32(entry) {
 		case ptLoad:
-			// The loader maps a segment unchecked, and touching what is cut off raises SIGBUS.
-			if s.size > 0 && r.covers(s.offset, s.size) {
-				r.segments = append(r.segments, s)
+			if (s.address-s.offset)%smallestPage != 0 {
+				r.fail(errors.New("one of its segments is not aligned to a page, as after a faulty edit"))
 			}
+			r.addSegment(s)
 		case ptDynamic:
 			dynamicSegment = s
 		case ptGNUStack:

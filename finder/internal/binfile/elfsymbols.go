@@ -9,6 +9,7 @@ const (
 	firstVersion = 2 // Lower indexes mean a symbol with no version.
 	stbLocal     = 0
 	stbWeak      = 2
+	weakVersion  = 2
 )
 
 // elfSymbols reads a dynamic symbol table on demand. Its fields are offsets, zero for a missing table.
@@ -17,15 +18,24 @@ type elfSymbols struct {
 	strings, table          uint64
 	hash, gnuHash           uint64
 	versym, verdef, verneed uint64
+	// relocations are the two tables that use symbols, by address.
+	relocations [2]segment
 
 	// defined has each version's index by its name, and needed is the other way about.
 	defined map[string]uint64
 	needed  map[uint64]version
 	// undefined has the indexes of the undefined symbols, by the library that their version names.
 	undefined map[string][]uint64
+	// filter is the Bloom filter of the GNU hash table, once read.
+	filter *bloomFilter
+	// provided remembers look-ups, so that a library which thousands of binaries link keeps within maxRead.
+	provided map[Import]bool
 }
 
-type version struct{ name, library string }
+type version struct {
+	name, library string
+	isWeak        bool
+}
 
 func newELFSymbols(r *reader, entries dynamic) *elfSymbols {
 	offset := func(tag uint64) uint64 {
@@ -37,6 +47,10 @@ func newELFSymbols(r *reader, entries dynamic) *elfSymbols {
 	s := &elfSymbols{
 		r: r, strings: offset(dtStrtab), table: offset(dtSymtab), hash: offset(dtHash), gnuHash: offset(dtGNUHash),
 		versym: offset(dtVersym), verdef: offset(dtVerdef), verneed: offset(dtVerneed),
+	}
+	for i, tags := range [][2]uint64{{dtRela, dtRelaSize}, {dtJmpRel, dtPltRelSize}} {
+		s.relocations[i].address, _ = entries.get(tags[0])
+		s.relocations[i].size, _ = entries.get(tags[1])
 	}
 	if s.strings == 0 || s.table == 0 {
 		r.damaged("dynamic section")
@@ -70,7 +84,7 @@ func (s *elfSymbols) readVersions() {
 		return
 	}
 	r := s.r
-	s.defined, s.needed = map[string]uint64{}, map[uint64]version{}
+	s.defined, s.needed, s.provided = map[string]uint64{}, map[uint64]version{}, map[Import]bool{}
 	s.walk(s.verdef, 16, func(at uint64) {
 		name := s.name(r.u32(at + r.u32(at+12)))
 		// NVIDIA's one version shares its name with the file's own entry, whose index is lower.
@@ -79,7 +93,7 @@ func (s *elfSymbols) readVersions() {
 	s.walk(s.verneed, 12, func(at uint64) {
 		library := r.libraryName(s.name(r.u32(at + 4)))
 		s.walk(at+r.u32(at+8), 12, func(at uint64) {
-			s.needed[r.u16(at+6)&^hiddenBit] = version{s.name(r.u32(at + 8)), library}
+			s.needed[r.u16(at+6)&^hiddenBit] = version{s.name(r.u32(at + 8)), library, r.u16(at+4)&weakVersion != 0}
 		})
 	})
 }
@@ -93,13 +107,40 @@ func (s *elfSymbols) undefinedBound() uint64 {
 	if s.hash != 0 {
 		return s.r.u32(s.hash + 4)
 	}
-	end := s.table
-	for _, next := range []uint64{s.strings, s.gnuHash, s.versym, s.verdef, s.verneed} {
-		if next > s.table && (end == s.table || next < end) {
-			end = next
+	// Nothing gives the table's length. The loader reaches undefined symbols only through relocations.
+	var bound uint64
+	for index := range s.relocated() {
+		bound = max(bound, index+1)
+	}
+	return bound
+}
+
+// relocated returns the indexes of the symbols that relocations use.
+func (s *elfSymbols) relocated() map[uint64]bool {
+	const entrySize = 24
+	indexes, r := map[uint64]bool{}, *s.r // A copy takes the cost, which for the largest libraries is most of maxRead.
+	for _, table := range s.relocations {
+		if table.size < entrySize {
+			continue
+		}
+		for entry := range slices.Chunk(r.bytes(r.offsetOf(table.address), table.size/entrySize*entrySize), entrySize) {
+			if index := le.Uint32(entry[12:]); index != 0 {
+				indexes[uint64(index)] = true
+			}
 		}
 	}
-	return (end - s.table) / symbolSize
+	s.r.fail(r.err)
+	return indexes
+}
+
+func (s *elfSymbols) binds(imports []Import) []Import {
+	relocated, used := s.relocated(), map[string]bool{}
+	for _, indexes := range s.undefined {
+		for _, index := range indexes {
+			used[s.name(uint64(le.Uint32(s.symbol(index))))] = relocated[index]
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(imports), func(symbol Import) bool { return !used[symbol.Name] })
 }
 
 func (s *elfSymbols) symbol(index uint64) []byte {
@@ -149,68 +190,4 @@ func (s *elfSymbols) supplies(want Import) bool {
 func (s *elfSymbols) acceptsVersion(name string) bool {
 	s.readVersions()
 	return s.defined[name] != 0 || s.verdef == 0
-}
-
-func (s *elfSymbols) provides(want Import) bool {
-	s.readVersions()
-	matches := func(index uint64) bool {
-		symbol := s.symbol(index)
-		if le.Uint16(symbol[6:]) == 0 || symbol[4]>>4 == stbLocal || s.name(uint64(le.Uint32(symbol))) != want.Name {
-			return false
-		}
-		have := s.versionIndex(index)
-		return want.Version == "" || have < firstVersion || s.defined[want.Version] == have
-	}
-	if s.gnuHash != 0 {
-		return s.searchGNU(want.Name, matches)
-	}
-	return s.hash != 0 && s.searchSysV(want.Name, matches)
-}
-
-func (s *elfSymbols) searchGNU(name string, matches func(index uint64) bool) bool {
-	hash := uint32(5381)
-	for i := range len(name) {
-		hash = hash*33 + uint32(name[i])
-	}
-	r := s.r
-	count, first := r.u32(s.gnuHash), r.u32(s.gnuHash+4)
-	if count == 0 {
-		return false
-	}
-	buckets := s.gnuHash + 16 + 8*r.u32(s.gnuHash+8)
-	chain := buckets + 4*count
-	for index := r.u32(buckets + 4*(uint64(hash)%count)); index != 0 && index >= first && r.err == nil; index++ {
-		link := r.u32(chain + 4*(index-first))
-		if link|1 == uint64(hash)|1 && matches(index) {
-			return true
-		}
-		if link&1 == 1 {
-			break
-		}
-	}
-	return false
-}
-
-func (s *elfSymbols) searchSysV(name string, matches func(index uint64) bool) bool {
-	var hash uint32
-	for i := range len(name) {
-		hash = hash<<4 + uint32(name[i])
-		hash = (hash ^ hash>>24&0xf0) & 0x0fffffff
-	}
-	r := s.r
-	count, length := r.u32(s.hash), min(r.u32(s.hash+4), MaxSymbols)
-	if count == 0 {
-		return false
-	}
-	index := r.u32(s.hash + 8 + 4*(uint64(hash)%count))
-	for steps := uint64(0); index != 0 && r.err == nil; steps++ {
-		if matches(index) {
-			return true
-		}
-		if steps > length {
-			r.damaged("hash table")
-		}
-		index = r.u32(s.hash + 8 + 4*(count+index))
-	}
-	return false
 }

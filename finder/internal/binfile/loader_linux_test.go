@@ -78,3 +78,34 @@ func TestExecStackAgreesWithTheLoader(t *testing.T) {
 		assert.Equal(t, asked, mustParse(t, data).ExecStack, name)
 	}
 }
+
+// A library that exports nothing has an empty hash table, and a repair may move the tables that follow its symbols.
+func TestImportsAreFoundWithAnEmptyHashTable(t *testing.T) {
+	hideAll := versionScript(t, "{ local: *; };")
+	data := library(t, t.TempDir(), "liba.so", "void alpha(void); void *use = alpha;", hideAll, "-Wl,--hash-style=gnu")
+	file := mustParse(t, data)
+	symbols := file.symbols.(*elfSymbols)
+	require.EqualValues(t, 1, symbols.r.u32(symbols.gnuHash+4), "the table must be empty")
+	moved := uint64(len(data))
+	file = mustParse(t, append(data, data[symbols.strings:]...))
+	file.symbols.(*elfSymbols).strings = moved
+	assert.Contains(t, file.ImportsFrom(""), Import{Name: "alpha"})
+	assert.NoError(t, file.Err())
+}
+
+func TestOnlyAnImportThatARelocationUsesIsBound(t *testing.T) {
+	file := mustParse(t, library(t, t.TempDir(), "liba.so", `void alpha(void); void *use = alpha; __asm__(".globl beta");`))
+	imports := []Import{{Name: "alpha"}, {Name: "beta"}}
+	require.Subset(t, file.ImportsFrom(""), imports)
+	assert.Equal(t, imports[:1], file.Binds(imports))
+}
+
+func TestAMisalignedSegmentIsRefusedButIsNoCrash(t *testing.T) {
+	data := madeUp().ELF()
+	data[elfHeaderSize+16] += 16 // The first segment's address.
+	_, err := parse(data)
+	assert.ErrorContains(t, err, "aligned")
+	assert.NotErrorIs(t, err, ErrCutShort)
+	_, err = parse(data[:len(data)-1])
+	assert.ErrorIs(t, err, ErrCutShort)
+}

@@ -87,9 +87,7 @@ func readSections(r *reader) {
 		s := segment{
 			address: uint64(le.Uint32(entry[12:])), size: uint64(le.Uint32(entry[16:])), offset: uint64(le.Uint32(entry[20:])),
 		}
-		if s.size > 0 && r.covers(s.offset, s.size) {
-			r.segments = append(r.segments, s)
-		}
+		r.addSegment(s)
 	}
 }
 

@@ -49,10 +49,25 @@ func (r *reader) atMost(limit, count uint64, things string) bool {
 
 // covers fails unless the file holds a range.
 func (r *reader) covers(offset, length uint64) bool {
-	if offset > r.size || length > r.size-offset {
-		r.fail(fmt.Errorf("it is cut short: it has %d bytes, and its headers describe at least %d", r.size, offset+length))
+	if !r.holds(offset, length) {
+		r.fail(fmt.Errorf("it is cut short, or its tables are damaged: it has %d bytes, and they describe at least %d", r.size, offset+length))
 	}
 	return r.err == nil
+}
+
+func (r *reader) holds(offset, length uint64) bool {
+	return offset <= r.size && length <= r.size-offset
+}
+
+// addSegment records a part that the loader maps. Its being cut off outranks any other complaint.
+func (r *reader) addSegment(s segment) {
+	switch {
+	case s.size == 0 || errors.Is(r.err, ErrCutShort):
+	case r.holds(s.offset, s.size):
+		r.segments = append(r.segments, s)
+	default:
+		r.err = fmt.Errorf("%w: it has %d bytes, and its headers describe at least %d", ErrCutShort, r.size, s.offset+s.size)
+	}
 }
 
 func (r *reader) spend(length uint64) bool {

@@ -29,7 +29,7 @@ func (f *File) VersionsLacking(library string, other *File) (lacking []string) {
 	}
 	own.readVersions()
 	for _, version := range own.needed {
-		if version.library == library && !theirs.acceptsVersion(version.name) {
+		if version.library == library && !version.isWeak && !theirs.acceptsVersion(version.name) {
 			lacking = append(lacking, version.name)
 		}
 	}

@@ -63,7 +63,7 @@ func (inv *Inventory) ReadBinary(path string) (*Binary, *model.Problem) {
 		}
 		return inv.Suppliers.Find(link.Name, link.NeededBy.Path, root.Path)
 	}
-	closure, problem := inv.Loader.ClosureOf(root.Path, root.File, aid)
+	closure, problem := inv.Loader.ClosureOf(root.Path, root.File, ldso.Walk{Aid: aid})
 	if problem != nil {
 		return nil, problem
 	}

@@ -9,7 +9,7 @@ import (
 	"cudapathfinder/finder/internal/model"
 )
 
-// Closure is a binary, and all that loading it brings in, apart from the C and C++ runtimes.
+// Closure is a binary, and all that loading it brings in.
 type Closure struct {
 	// Objects are in the loader's order, breadth first. The first is the binary.
 	Objects []*Object
@@ -42,28 +42,38 @@ type Link struct {
 	Name     string
 }
 
-// Aid returns a file for a name that the loader can't find, or "".
-type Aid func(link Link) string
+// Walk says how to follow a binary's dependencies. The zero value goes where the loader would, and leaves
+// out the names that give it no choice.
+type Walk struct {
+	// Whole follows those names too, and goes on through loaded libraries, since all of them supply symbols.
+	Whole bool
+	// RunPathsOnly keeps to the files' own run paths, and so to what a package has brought with it.
+	RunPathsOnly bool
+	// Preloaded has the files that count as loaded beside the process's own.
+	Preloaded Preloaded
+	// Aid, if it is set, returns a file for a name that the loader can't find, or "".
+	Aid func(Link) string
+}
 
-// ClosureOf follows a binary's dependencies as the loader would, with aid where the loader would fail.
-func (l *Loader) ClosureOf(path string, file *binfile.File, aid Aid) (*Closure, *model.Problem) {
-	root := &Object{Path: path, File: file, RunPath: l.RunPathOf(path, file)}
-	c := &Closure{Objects: []*Object{root}, named: map[string]*Object{}, paths: l.host.Paths}
-	if file.SOName != "" {
-		c.named[file.SOName] = root
-	}
+// Preloaded has the paths of libraries by the names that the loader knows them by, as Paths.Fold spells those.
+type Preloaded map[string]string
+
+// ClosureOf follows a binary's dependencies. It is the only walk of them.
+func (l *Loader) ClosureOf(path string, file *binfile.File, walk Walk) (*Closure, *model.Problem) {
+	c := &Closure{named: map[string]*Object{}, paths: l.host.Paths}
+	c.add(&Object{Path: path, File: file, RunPath: l.RunPathOf(path, file)})
 	for i := 0; i < len(c.Objects); i++ {
 		object := c.Objects[i]
 		if object.depth > model.MaxDepth || i > model.MaxLinked {
 			return nil, model.PastLimit(model.OnLinked, path, model.MaxLinked)
 		}
-		if object.File == nil || object.Loaded {
+		if object.File == nil || object.Loaded && !walk.Whole {
 			continue
 		}
 		for _, name := range object.File.Needed {
-			if _, seen := c.named[c.paths.Fold(name)]; !seen && !l.LeavesNoChoice(name) {
+			if _, seen := c.named[c.paths.Fold(name)]; !seen && (walk.Whole || !l.LeavesNoChoice(name)) {
 				link := Link{object, name}
-				c.add(link, l.open(link, aid))
+				c.answer(link, l.open(link, walk))
 			}
 		}
 	}
@@ -76,12 +86,11 @@ func (l *Loader) LeavesNoChoice(name string) bool {
 }
 
 // open returns the object that a link leads to, or nil.
-func (l *Loader) open(link Link, aid Aid) *Object {
+func (l *Loader) open(link Link, walk Walk) *Object {
 	object := &Object{NeededBy: link.NeededBy, depth: link.NeededBy.depth + 1}
-	if loaded, ok := l.Holder(link.Name); ok {
-		object.Path, object.Loaded = l.host.Clean(loaded.Path), true
-	} else if object.Path = l.Find(link.Name, link.NeededBy.RunPath); object.Path == "" {
-		object.Path, object.Aided = aid(link), true
+	object.Path, object.Loaded = l.locate(link, walk)
+	if object.Path == "" && walk.Aid != nil {
+		object.Path, object.Aided = walk.Aid(link), true
 	}
 	if object.Path == "" {
 		return nil
@@ -91,12 +100,55 @@ func (l *Loader) open(link Link, aid Aid) *Object {
 	return object
 }
 
-func (c *Closure) add(link Link, object *Object) {
+func (l *Loader) locate(link Link, walk Walk) (path string, isLoaded bool) {
+	if walk.RunPathsOnly {
+		return l.OnRunPath(link.Name, link.NeededBy.RunPath), false
+	}
+	if loaded, ok := l.Holder(link.Name); ok {
+		return l.host.Clean(loaded.Path), true
+	}
+	if path := walk.Preloaded[l.host.Fold(link.Name)]; path != "" {
+		return path, true
+	}
+	if strings.Contains(link.Name, "/") {
+		return l.byPath(link), link.NeededBy.Loaded
+	}
+	return l.Find(link.Name, link.NeededBy.RunPath), link.NeededBy.Loaded
+}
+
+// byPath returns the file of a needed name that is a path, or "".
+func (l *Loader) byPath(link Link) string {
+	if path, _ := l.expand(link.Name, l.host.Dir(link.NeededBy.Path)); path != "" && l.host.Exists(path) {
+		return path
+	}
+	return ""
+}
+
+func (c *Closure) answer(link Link, object *Object) {
 	c.named[c.paths.Fold(link.Name)] = object
-	if object == nil {
+	if object != nil {
+		c.add(object)
+	} else if !link.NeededBy.Loaded {
 		c.Missing = append(c.Missing, link)
-	} else {
-		c.Objects = append(c.Objects, object)
+	}
+}
+
+// add also files an object under its SONAME, which the loader matches whatever the file is called.
+func (c *Closure) add(object *Object) {
+	c.Objects = append(c.Objects, object)
+	if object.File != nil && object.File.SOName != "" {
+		if _, isTaken := c.named[object.File.SOName]; !isTaken {
+			c.named[object.File.SOName] = object
+		}
+	}
+}
+
+// AddTo counts the objects as loaded, where their names are free.
+func (c *Closure) AddTo(preloaded Preloaded) {
+	for name, object := range c.named {
+		if object != nil && preloaded[name] == "" {
+			preloaded[name] = object.Path
+		}
 	}
 }
 

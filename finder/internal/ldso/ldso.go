@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"cudapathfinder/finder/internal/binfile"
 	"cudapathfinder/finder/internal/envvar"
@@ -22,13 +23,16 @@ type Loader struct {
 	host    *host.Host
 	process *model.Process
 
-	files map[host.ID]parsed
+	files    map[host.ID]parsed
+	bindings map[*binfile.File]*binding
 	// beforeCache and afterCache are the loader's own folders. They are worked out on first use.
 	beforeCache, afterCache []string
 	// cache is the text of the loader's cache, once cacheRead is set.
 	cache     string
 	cacheErr  error
 	cacheRead bool
+	// cached has the cache's entries for each name that was asked for.
+	cached map[string][]ldcache.Entry
 }
 
 type parsed struct {
@@ -38,7 +42,10 @@ type parsed struct {
 
 // New returns the loader of a process.
 func New(h *host.Host, process *model.Process) *Loader {
-	return &Loader{host: h, process: process, files: map[host.ID]parsed{}}
+	return &Loader{
+		host: h, process: process,
+		files: map[host.ID]parsed{}, bindings: map[*binfile.File]*binding{}, cached: map[string][]ldcache.Entry{},
+	}
 }
 
 // Read parses a binary.
@@ -63,6 +70,14 @@ func (l *Loader) Holder(name string) (model.Loaded, bool) {
 		}
 	}
 	return model.Loaded{}, false
+}
+
+// RefusesExecStack reports whether dlopen refuses a library that asks for an executable stack. It does from
+// glibc 2.41, unless a tunable has made the stack executable from the start.
+func (l *Loader) RefusesExecStack() bool {
+	loaded, _ := l.Holder("libc.so.6")
+	libc, _ := l.Read(loaded.Path)
+	return libc != nil && libc.DefinesVersion("GLIBC_2.41") && !strings.Contains(l.process.Getenv("GLIBC_TUNABLES"), "glibc.rtld.execstack=2")
 }
 
 // Find returns the file that the loader would open for a bare name that isn't loaded, or "".
@@ -108,7 +123,11 @@ func (l *Loader) tryFolders(dirs []string, name string, offer func(string) bool)
 }
 
 func (l *Loader) tryCache(name string, hwcaps bool, offer func(string) bool) bool {
-	entries, _ := l.Cached(func(cached string) bool { return cached == name })
+	entries, known := l.cached[name]
+	if !known {
+		entries, _ = l.Cached(func(cached string) bool { return cached == name })
+		l.cached[name] = entries
+	}
 	return !slices.ContainsFunc(entries, func(entry ldcache.Entry) bool {
 		return hwcaps == (entry.HWCaps != "") && !offer(entry.Path)
 	})

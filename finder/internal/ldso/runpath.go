@@ -36,22 +36,44 @@ func (l *Loader) RunPathOf(path string, file *binfile.File) RunPath {
 	}
 	result := RunPath{First: file.RunPathFirst, isRunpath: len(file.RunPath) > 0 && !file.RunPathFirst}
 	for _, entry := range file.RunPath[:min(len(file.RunPath), model.MaxPathEntries)] {
-		rest, relative := strings.CutPrefix(strings.Replace(entry, "${ORIGIN}", "$ORIGIN", 1), "$ORIGIN")
-		switch {
-		case strings.Contains(rest, "$"):
+		switch folder, isKnown := l.expand(entry, origin); {
+		case !isKnown:
 			result.Unsure = true
-		case relative:
-			result.Folders = append(result.Folders, l.host.Clean(origin+rest))
-		case l.host.IsAbs(entry):
-			result.Folders = append(result.Folders, l.host.Clean(entry))
-		default:
+		case folder == "":
 			result.Unsafe = true
+		default:
+			result.Folders = append(result.Folders, folder)
 		}
 	}
 	if result.First {
 		result.handedDown = result.Folders
 	}
 	return result
+}
+
+// expand returns the absolute path that an entry stands for, or "" if it starts from the working directory.
+// Only $ORIGIN is known, of the loader's variables.
+func (l *Loader) expand(entry, origin string) (path string, isKnown bool) {
+	rest, isRelative := strings.CutPrefix(strings.Replace(entry, "${ORIGIN}", "$ORIGIN", 1), "$ORIGIN")
+	switch {
+	case strings.Contains(rest, "$"):
+		return "", false
+	case isRelative:
+		return l.host.Clean(origin + rest), true
+	case l.host.IsAbs(entry):
+		return l.host.Clean(entry), true
+	}
+	return "", true
+}
+
+// OnRunPath returns the first file of a name in a run path's folders, or "".
+func (l *Loader) OnRunPath(name string, runPath RunPath) string {
+	for _, dir := range runPath.Folders {
+		if path := l.host.Join(dir, name); l.host.IsFile(path) {
+			return path
+		}
+	}
+	return ""
 }
 
 // Under returns the run path of a file that the loader opens for another. The DT_RPATH of every file

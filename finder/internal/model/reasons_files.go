@@ -7,6 +7,8 @@ type File struct {
 	Path    string
 	Version version.Version
 	Loaded  bool
+	// Owner is the distribution that installed it, where that is known and matters.
+	Owner Release
 }
 
 // Reasons why no request can use a file.
@@ -64,6 +66,14 @@ type (
 		// Driver says that Library is the driver's.
 		Driver bool
 	}
+	// UndefinedSymbols: nothing supplies some symbols that name no library. Linked are the likely ones.
+	UndefinedSymbols struct {
+		NeededBy File
+		Symbols  []string
+		Linked   []File
+	}
+	// ExecStack: it asks for an executable stack, which this glibc refuses.
+	ExecStack struct{ File File }
 	// OldRuntime: it needs a symbol version, such as GLIBCXX_3.4.32, that the C or C++ runtime lacks.
 	OldRuntime struct{ Path, Version, Runtime, RuntimeName string }
 	// OverrideNotLoaded: a variable names it, but another copy is loaded.

@@ -119,12 +119,15 @@ func Target(t model.Target) string {
 	return name
 }
 
-// fileText names a file with its version, where that is known.
+// fileText names a file with its version, or failing that its distribution, where those are known.
 func fileText(file model.File) string {
-	if file.Version == "" {
-		return file.Path
+	switch {
+	case file.Version != "":
+		return file.Path + " (" + string(file.Version) + ")"
+	case file.Owner.Name != "":
+		return file.Path + " (" + releaseText(file.Owner) + ")"
 	}
-	return file.Path + " (" + string(file.Version) + ")"
+	return file.Path
 }
 
 // someOf names the first of several things, and counts the rest.

@@ -55,6 +55,11 @@ func misfitWords(reason model.Reason, _ model.Cure) words {
 		return say("%s needs %s, which is not the SONAME of %s", r.NeededBy, r.Name, r.Path)
 	case model.MissingSymbols:
 		return symbolWords(r)
+	case model.UndefinedSymbols:
+		return undefinedWords(r)
+	case model.ExecStack:
+		return say("%s asks for an executable stack, which glibc refuses from 2.41", fileText(r.File)).
+			then("Install a later release of it, or set GLIBC_TUNABLES=glibc.rtld.execstack=2.")
 	case model.OldRuntime:
 		return say("%s needs %s, which %s lacks", r.Path, r.Version, r.Runtime).
 			then("It was built for a newer system. Install an older release of it, or use a newer " + r.RuntimeName + ".")
@@ -87,6 +92,25 @@ func symbolWords(r model.MissingSymbols) words {
 		return w.then(restart)
 	}
 	return w
+}
+
+// undefinedWords names each other distribution that the file links, or failing that each library.
+func undefinedWords(r model.UndefinedSymbols) words {
+	var owners, files []string
+	for _, file := range r.Linked {
+		files = append(files, fileText(file))
+		if owner := releaseText(file.Owner); file.Owner.Name != "" && file.Owner != r.NeededBy.Owner && !slices.Contains(owners, owner) {
+			owners = append(owners, owner)
+		}
+	}
+	needs := fileText(r.NeededBy) + " needs " + someOf(r.Symbols)
+	switch {
+	case owners != nil:
+		return say("%s, which the libraries of %s lack", needs, listText(owners))
+	case len(files) == 1:
+		return say("%s, which %s lacks", needs, files[0])
+	}
+	return say("%s, which none of its libraries has", needs)
 }
 
 func failureWords(reason model.Reason, _ model.Cure) words {

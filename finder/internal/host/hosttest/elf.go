@@ -165,6 +165,7 @@ func (w *elfWriter) symbols(b Binary) {
 			add(name, elf.SHN_UNDEF, noVersion)
 		}
 	}
+	w.relocations(b, len(symbols))
 	for _, name := range b.Defines {
 		add(name, elf.SHN_ABS, w.versionIndex("", b.SOName))
 	}
@@ -177,6 +178,24 @@ func (w *elfWriter) symbols(b Binary) {
 	w.tag(elf.DT_SYMTAB, w.section(".dynsym", elf.SHT_DYNSYM, symbols))
 	w.tag(elf.DT_HASH, w.section(".hash", elf.SHT_HASH, hash))
 	w.tag(elf.DT_VERSYM, w.section(".gnu.version", elf.SHT_GNU_VERSYM, versions))
+}
+
+// relocations has the loader bind each symbol below an index, all into one slot.
+func (w *elfWriter) relocations(b Binary, end int) {
+	kind, slot := uint32(elf.R_X86_64_GLOB_DAT), uint64(w.put(uint64(0)))
+	if b.Arch == "arm64" {
+		kind = uint32(elf.R_AARCH64_GLOB_DAT)
+	}
+	var table []elf.Rela64
+	for index := 1; index < end; index++ {
+		table = append(table, elf.Rela64{Off: slot, Info: elf.R_INFO(uint32(index), kind)})
+	}
+	if table != nil {
+		const entrySize = 24
+		w.tag(elf.DT_RELA, w.section(".rela.dyn", elf.SHT_RELA, table))
+		w.tag(elf.DT_RELASZ, uint64(len(table)*entrySize))
+		w.tag(elf.DT_RELAENT, entrySize)
+	}
 }
 
 // stringsAndDynamic writes the two sections that must come last, and returns the dynamic one.
