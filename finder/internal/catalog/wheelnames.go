@@ -18,11 +18,13 @@ const (
 // FirstWithoutSuffix is the major from which the toolkit's wheels have no "-cu13" in their names.
 const FirstWithoutSuffix = 13
 
-// SplitMajor takes the "-cu12" off a wheel's normalized name.
+// SplitMajor takes the "-cu12" out of a wheel's normalized name, such as nvidia-nccl-cu12 or tensorrt-cu12-libs.
 func SplitMajor(name string) (base string, cuda int) {
-	if at := strings.LastIndex(name, "-cu"); at >= 0 {
-		if cuda, err := strconv.Atoi(name[at+len("-cu"):]); err == nil && cuda > 0 && cuda < 100 {
-			return name[:at], cuda
+	for rest := name; strings.Contains(rest, "-cu"); {
+		_, rest, _ = strings.Cut(rest, "-cu")
+		digits, _, _ := strings.Cut(rest, "-")
+		if cuda, err := strconv.Atoi(digits); err == nil && cuda > 0 && cuda < 100 {
+			return name[:len(name)-len(rest)-len("-cu")] + rest[len(digits):], cuda
 		}
 	}
 	return name, 0
@@ -65,7 +67,11 @@ func MajorInPath(relative string) int {
 // HasWheel reports whether a normalized name is that of the package's wheel, for any major.
 func (p *Package) HasWheel(name string) bool {
 	base, _ := SplitMajor(name)
-	return base != "" && (base == strings.TrimSuffix(p.Wheel, "-cu{cuda}") || base == strings.TrimSuffix(p.Wheel13, "-cu{cuda}"))
+	isBaseOf := func(wheel string) bool {
+		before, after, _ := strings.Cut(wheel, "-cu{cuda}")
+		return len(base) == len(before)+len(after) && strings.HasPrefix(base, before) && strings.HasSuffix(base, after)
+	}
+	return base != "" && (isBaseOf(p.Wheel) || isBaseOf(p.Wheel13))
 }
 
 // PackageOfWheel returns the first package that has a wheel of a normalized name, or nil.

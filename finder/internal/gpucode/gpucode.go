@@ -104,9 +104,6 @@ func (j *Judge) WhyNot(subject Subject) model.Reason {
 	return nil
 }
 
-// MajorOf returns the CUDA major that a binary's PTX shows, or zero. A build that links CUDA statically has no other sign.
-func (j *Judge) MajorOf(binary *inventory.Candidate) int { return j.reader.codeOf(binary).CUDA() }
-
 // Served returns the real GPUs that some code serves, for report.ServedGPUs.
 func Served(code fatbin.Code) (served []model.Served) {
 	for _, fit := range code.Served() {

@@ -53,55 +53,15 @@ func (inv *Inventory) isVendored() bool {
 	return inLibs && inv.Process.Python == nil
 }
 
-// Majors returns the majors that the caller is built for, or nil. Its requirements tell, failing that
-// what its binaries link, and failing that their strings. Large binaries are searched for strings only
-// if the answer matters.
+// Majors returns the majors that the caller is built for, or nil. Large binaries are searched only if the
+// answer matters.
 func (c *Caller) Majors(matters func() bool) []int {
-	binaries := c.binaries
-	if c.distribution != nil {
-		if declared := c.inv.Packages.DeclaredMajors(c.distribution); declared != nil {
-			return declared
-		}
-		binaries = c.inv.Packages.BinariesOf(c.distribution)
+	build := Build{Binaries: c.binaries, WorthSearching: matters}
+	if d := c.distribution; d != nil {
+		build.Distributions, build.Binaries = []*pydist.Distribution{d}, c.inv.Packages.BinariesOf(d)
 	}
-	if linked := c.linkedMajors(binaries); linked != nil {
-		return linked
-	}
-	const quickToSearch = 1 << 20
-	if c.sizeOf(binaries) > quickToSearch && !matters() {
-		return nil
-	}
-	var named []int
-	for _, path := range binaries {
-		for _, t := range c.inv.NamedIn(path) {
-			named = append(named, t.ID.CUDA())
-		}
-	}
-	return known(named)
-}
-
-func (c *Caller) linkedMajors(binaries []string) []int {
-	var majors []int
-	for _, path := range binaries {
-		if file, err := c.inv.Loader.Read(path); err == nil {
-			for _, name := range slices.Concat(file.Needed, file.Delayed) {
-				majors = append(majors, catalog.Identify(name, c.inv.Host.Windows).CUDA())
-			}
-		}
-	}
-	return known(majors)
-}
-
-func (c *Caller) sizeOf(binaries []string) (size int64) {
-	for _, path := range binaries {
-		info, _ := c.inv.Host.Stat(path)
-		size += info.Size
-	}
-	return size
-}
-
-func known(majors []int) []int {
-	return narrow(nil, slices.DeleteFunc(majors, func(major int) bool { return major == 0 }))
+	majors, _ := c.inv.BuiltFor(build)
+	return majors
 }
 
 // Minimum returns the oldest version of a file's package that the caller requires, or "".

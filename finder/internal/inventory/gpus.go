@@ -3,6 +3,7 @@ package inventory
 import (
 	"slices"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/model"
 )
 
@@ -14,19 +15,35 @@ type Hardware struct {
 }
 
 // GPUs returns the GPUs that a program here would see, or none if they are unknown. Unless they were given it
-// runs NVML, which no find or preload may do.
+// runs NVML, which a find or a preload does only to settle the major.
 //
 // Call it before any long work, and before Driver. The gate runs NVML between two tries of a request, so what
 // was done before this call is done twice. And NVML may tell the driver's version.
 func (inv *Inventory) GPUs() []model.GPU {
-	if given := inv.GivenGPUs(); given != nil {
-		return given
-	}
-	if inv.nvml == nil {
+	if !inv.KnowsGPUs() {
 		answer := inv.askNVML()
 		inv.nvml, inv.driver = &answer, nil
 	}
+	if given := inv.GivenGPUs(); given != nil {
+		return given
+	}
 	return visibleGPUs(inv.nvml.GPUs, inv.Process)
+}
+
+// KnowsGPUs reports whether GPUs can answer without running NVML.
+func (inv *Inventory) KnowsGPUs() bool { return inv.nvml != nil || len(inv.Hardware.Given.GPUs) > 0 }
+
+// GPUDroppedBy returns a GPU that is too old for a CUDA major, or nil. It never runs NVML.
+func (inv *Inventory) GPUDroppedBy(cuda int) *model.GPU {
+	if !inv.KnowsGPUs() {
+		return nil
+	}
+	for _, gpu := range inv.GPUs() {
+		if catalog.OldestGPUFor(cuda).Drops(gpu.Capability.Major, gpu.Capability.Minor) {
+			return &gpu
+		}
+	}
+	return nil
 }
 
 // GivenGPUs returns the GPUs of --gpu or its variable, each once. It never runs NVML.

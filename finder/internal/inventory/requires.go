@@ -89,33 +89,67 @@ func majorsInRange(r pydist.Requirement, oldest int) []int {
 	return slices.DeleteFunc(majors, func(major int) bool { return major < oldest || !r.Range.AllowsMajor(major) })
 }
 
-// DeclaredMajors returns the majors that a distribution's metadata allows, or nil if it says nothing.
-// Each requirement narrows them, and those under extras, which may be alternatives, only choose among what is left.
-func (p *Packages) DeclaredMajors(d *pydist.Distribution) (allowed []int) {
-	for _, r := range d.Requires(p.platform) {
-		allowed = narrow(allowed, MajorsOf(r))
-	}
-	if own := catalog.MajorOfRelease(d.Name(), d.Version); own != 0 {
-		allowed = narrow(allowed, []int{own})
-	}
+// DeclaredMajors returns the majors whose wheels a distribution's metadata would install, with any extra, or nil.
+// That is what to offer a user who has none. Inventory.BuiltFor says what the package is built for.
+func (p *Packages) DeclaredMajors(d *pydist.Distribution) []int {
 	var underExtras []int
 	for _, r := range p.Requirements(d) {
 		if !r.AppliesTo(p.platform, "") {
-			underExtras = append(underExtras, MajorsOf(r)...)
+			underExtras = append(underExtras, majorsToldBy(r)...)
 		}
 	}
-	return narrow(allowed, underExtras)
+	return narrow(p.narrowByRequirements(majorInOwnName(d), d), underExtras)
 }
 
-// narrow returns the allowed majors that weaker evidence also has, in order. Evidence that contradicts
-// all of them is passed over, and nil allows any.
-func narrow(allowed, weaker []int) []int {
-	both := slices.DeleteFunc(slices.Clone(weaker), func(major int) bool { return allowed != nil && !slices.Contains(allowed, major) })
-	if len(both) == 0 {
-		return allowed
+// narrowByRequirements lets each requirement that always applies narrow some majors.
+func (p *Packages) narrowByRequirements(majors []int, d *pydist.Distribution) []int {
+	for _, r := range d.Requires(p.platform) {
+		majors = narrow(majors, majorsToldBy(r))
 	}
-	slices.Sort(both)
-	return slices.Compact(both)
+	return majors
+}
+
+// majorsOfExtrasInUse returns the majors that a distribution's extras tell, of those that are most surely in use.
+// They may be alternatives, so each counts.
+func (p *Packages) majorsOfExtrasInUse(d *pydist.Distribution, isWorthReadingAll func() bool) []int {
+	told := func(demands *pydist.Demands, least pydist.Use) (majors []int) {
+		for _, r := range d.Requirements() {
+			if its := majorsToldBy(r); its != nil && !r.AppliesTo(p.platform, "") && demands.Weigh(d, r).Use >= least {
+				majors = append(majors, its...)
+			}
+		}
+		return known(majors)
+	}
+	demands := p.installed.Demands(p.platform)
+	own := demands.Among([]*pydist.Distribution{d})
+	// Which extras other packages ask for takes reading every METADATA.
+	evident := told(own, pydist.Evident)
+	if len(evident) == 1 || told(own, pydist.Unused) == nil || !isWorthReadingAll() {
+		return evident
+	}
+	return narrow(told(demands, pydist.Evident), told(demands, pydist.Certain))
+}
+
+// majorsToldBy is MajorsOf, except that a requirement of tools alone tells nothing of the package that has it.
+func majorsToldBy(r pydist.Requirement) []int {
+	if majors := MajorsOf(r); len(majors) > 0 && !bringsOnlyTools(r, majors[0]) {
+		return majors
+	}
+	return nil
+}
+
+func bringsOnlyTools(r pydist.Requirement, major int) bool {
+	if r.Name != catalog.ToolkitWheel {
+		return catalog.HasOnlyTools(r.Name)
+	}
+	for _, extra := range r.Extras {
+		for _, brought := range catalog.ToolkitExtra(extra) {
+			if !catalog.HasOnlyTools(brought.WheelFor(major)) {
+				return false
+			}
+		}
+	}
+	return len(r.Extras) > 0
 }
 
 // IsOnlyADependency reports whether some installed package always requires a distribution, and none with an extra.

@@ -7,9 +7,17 @@ type Trace struct {
 	// Major is the one that held for the whole request, and Preferred one that was only tried first.
 	Major, Preferred Major
 	// TooNew are the majors that came last, because Driver can't run them.
-	TooNew   []int
-	Driver   version.Version
+	TooNew []int
+	Driver version.Version
+	// Dropped are the majors that came last, because a GPU is too old for them.
+	Dropped  []DroppedGPU
 	Searches []*Search
+}
+
+// DroppedGPU is a GPU that a CUDA major no longer supports.
+type DroppedGPU struct {
+	CUDA int
+	GPU  GPU
 }
 
 // Search is the search for one target.

@@ -27,6 +27,9 @@ func byLikelihood(all []*Distribution, relative string) (likely, others []*Distr
 		if order := cmp.Or(b.score-a.score, len(a.name)-len(b.name)); order != 0 {
 			return order
 		}
+		if a.name == b.name { // The older of two is a failed upgrade's leftover.
+			return cmp.Or(b.Version.Compare(a.Version), compareDirs(a.Distribution, b.Distribution))
+		}
 		return compareDirs(a.Distribution, b.Distribution)
 	})
 	for _, g := range guesses {

@@ -47,6 +47,9 @@ func notes(trace *model.Trace) (notes []string) {
 	for _, major := range trace.TooNew {
 		notes = append(notes, fmt.Sprintf("CUDA %d comes last: it needs driver %d, and this one is %s", major, catalog.OldestDriverFor(major), trace.Driver))
 	}
+	for _, dropped := range trace.Dropped {
+		notes = append(notes, fmt.Sprintf("CUDA %d comes last: it has dropped the GPU %s", dropped.CUDA, dropped.GPU.Name))
+	}
 	return notes
 }
 

@@ -59,7 +59,7 @@ func (r *Resolver) whyNot(path string, also []string, judge *gpucode.Judge) *mod
 	}
 	plan, _, problem := r.Resolve(model.Request{Binaries: []string{path}, Names: also, Load: true})
 	// The driver and the GPU come first: it is no use to install what is missing for a build that they can't run.
-	if tooNew := r.driverProblem(binary, plan, judge); tooNew != nil {
+	if tooNew := r.driverProblem(binary, plan); tooNew != nil {
 		return tooNew
 	}
 	missing, noCode := cmp.Or(problem, r.unmetLink(binary, plan)), codeProblem(path, plan, judge)
@@ -69,18 +69,17 @@ func (r *Resolver) whyNot(path string, also []string, judge *gpucode.Judge) *mod
 	return cmp.Or(missing, noCode)
 }
 
-func (r *Resolver) driverProblem(binary *inventory.Binary, plan *model.Plan, judge *gpucode.Judge) *model.Problem {
+func (r *Resolver) driverProblem(binary *inventory.Binary, plan *model.Plan) *model.Problem {
 	if r.inv.Driver().Version == "" {
 		return nil
 	}
 	built := *binary.Candidate
-	for _, link := range binary.Links {
-		if link.Kind == inventory.Declared {
-			built.CUDA = cmp.Or(built.CUDA, link.Target.ID.CUDA())
-		}
+	var files []string
+	for _, member := range binary.Members {
+		files = append(files, member.Path)
 	}
-	if built.CUDA == 0 {
-		built.CUDA = judge.MajorOf(binary.Candidate)
+	if majors, _ := r.inv.BuiltFor(inventory.Build{Binaries: files}); majors != nil {
+		built.CUDA = majors[0]
 	}
 	if plan != nil {
 		built.CUDA = cmp.Or(built.CUDA, plan.Major.Number)

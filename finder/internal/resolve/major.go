@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/envvar"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
@@ -34,7 +35,7 @@ type MajorClues struct {
 //  3. CUDAPATHFINDER_CUDA;
 //  4. the caller, if it is built for one major;
 //  5. the first CUDA library that the process loaded;
-//  6. the search order, with the majors that the driver can't run last.
+//  6. the search order, with the majors that the driver or a GPU can't run last.
 //
 // The warnings tell of a guess between majors that would serve equally well.
 func (r *Resolver) ChooseMajor(clues MajorClues) (model.Major, []model.Warning, *model.Problem) {
@@ -140,7 +141,7 @@ func (r *Resolver) hasSeveralMajors(targets []inventory.Target) bool {
 	return false
 }
 
-// majorBySearchOrder takes the major of the best answer: one that the driver runs, from the earliest
+// majorBySearchOrder takes the major of the best answer: one that runs here, from the earliest
 // source, for the earliest target.
 func (r *Resolver) majorBySearchOrder(clues MajorClues) (model.Major, []model.Warning) {
 	answers := r.answers(clues.Wanted, clues.Allowed)
@@ -171,12 +172,29 @@ func (r *Resolver) answers(targets []inventory.Target, allowed []int) (answers [
 	return answers
 }
 
-// tooNew is 1 for a major that the driver can't run, and otherwise 0.
+// tooNew is 2 for a major that the driver can't run, 1 for one that has dropped a GPU here, and otherwise 0.
 func (r *Resolver) tooNew(major int) int {
-	if r.inv.Driver().Runs(major) {
-		return 0
+	switch {
+	case !r.inv.Driver().Runs(major):
+		return 2
+	case r.inv.GPUDroppedBy(major) != nil:
+		return 1
 	}
-	return 1
+	return 0
+}
+
+// gpuMayOverturnMajor reports whether NVML is worth its time: only the search order chose the major, the
+// driver runs GPUs that this major has dropped, and an older major would serve the request too.
+func (sv *solver) gpuMayOverturnMajor() bool {
+	chosen := sv.majorPick
+	if chosen == nil || chosen.Committed || chosen.CUDA == sv.searches.preferred.Number || sv.inv.KnowsGPUs() {
+		return false
+	}
+	driver := sv.inv.Driver()
+	if driver.Path == "" || !catalog.OldestGPUFor(chosen.CUDA).MayDropWith(driver.Version.Major()) {
+		return false
+	}
+	return slices.ContainsFunc(catalog.Majors(), func(major int) bool { return major < chosen.CUDA && sv.solvableWith(major) })
 }
 
 // newestRunnable chooses among majors of which nothing is installed.

@@ -46,9 +46,37 @@ func TestWhoDecidesTheMajor(t *testing.T) {
 		{"a string", func(m *machine) {
 			callFrom(m, nil, m.Library(extension, binary{Strings: []string{"libcublas.so.12"}}))
 		}, 12, model.ByCaller},
-		{"a requirement before a link", func(m *machine) {
-			callFrom(m, []string{"nvidia-cublas-cu12"}, m.Plain(extension, "libcudart.so.13"))
+		{"a link before a requirement", func(m *machine) {
+			callFrom(m, []string{"nvidia-cublas"}, m.Plain(extension, "libcudart.so.12"))
 		}, 12, model.ByCaller},
+		{"a requirement among links to both", func(m *machine) {
+			callFrom(m, []string{"nvidia-cublas-cu12"}, m.Plain(extension, "libcudart.so.13"), m.Plain("pkg/_old.so", "libcudart.so.12"))
+		}, 12, model.ByCaller},
+		{"a bundled library", func(m *machine) { callFrom(m, nil, m.Plain("pkg.libs/libcudart-0a1b2c3d.so.12")) }, 12, model.ByCaller},
+		{"not an extra that isn't in use", requiring(`nvidia-cublas-cu12; extra == "test"`, `pytest; extra == "test"`), 13, model.BySearchOrder},
+		{"the extra that is in use", requiring(`nvidia-cublas-cu12; extra == "old"`, `nvidia-cublas>=13.9; extra == "new"`), 12, model.ByCaller},
+		{"the extra that another package asks for", func(m *machine) {
+			callFrom(m, []string{`nvidia-cublas-cu12; extra == "old"`, `nvidia-cublas; extra == "new"`})
+			m.Package("app", []string{"pkg[old]"})
+		}, 12, model.ByCaller},
+		{"a major within its own name", func(m *machine) {
+			m.Options.Caller = m.Package("tensorrt-cu12-bindings", nil)
+		}, 12, model.ByCaller},
+		{"the newer of two dist-infos", func(m *machine) {
+			callFrom(m, []string{"nvidia-cublas"})
+			m.Distribution("pkg", "2.0", []string{"nvidia-cublas-cu12"}, m.Options.Caller)
+		}, 12, model.ByCaller},
+		{"not a tool's wheel", requiring("nvidia-cuda-nvdisasm", "nvidia-cublas-cu12"), 12, model.ByCaller},
+		{"nor a tool's extra", requiring("cuda-toolkit[nvdisasm]==13.*", "nvidia-cublas-cu12"), 12, model.ByCaller},
+		{"a wheel with tools and a library", requiring("nvidia-cuda-nvcc-cu12"), 12, model.ByCaller},
+		{"not a leftover dist-info", func(m *machine) {
+			callFrom(m, []string{"nvidia-cublas-cu12"}, sessiontest.InSite("pkg/_gone.so"))
+		}, 13, model.BySearchOrder},
+		{"not strings of both", func(m *machine) {
+			both := m.Library(extension, binary{Strings: []string{"libcudart.so.12", "libcudart.so.13"}})
+			callFrom(m, []string{`nvshmem4py-cu13; extra == "comm"`}, both)
+		}, 13, model.BySearchOrder},
+		{"a GPU that 13 has dropped", func(m *machine) { m.Setenv("CUDAPATHFINDER_GPU", "7.0") }, 12, model.BySearchOrder},
 		{"not a script", func(m *machine) {
 			callFrom(m, []string{"nvidia-cublas-cu12"})
 			m.Options.Caller = m.File("/home/train.py", "")
@@ -185,6 +213,40 @@ func TestAViewsMajorFollowsTheSameRule(t *testing.T) {
 			require.Nil(t, problem)
 			assert.Equal(t, c.major, major.Number)
 			assert.Equal(t, typesOf(c.warnings), typesOf(warnings))
+		})
+	}
+}
+
+func TestNVMLIsAskedOnlyWhereTheGPUCouldSettleTheMajor(t *testing.T) {
+	for _, c := range []struct {
+		name, driver, gpu string
+		arrange           func(*machine)
+		major             int
+		asks              bool
+	}{
+		{"a V100", "580.95", "7.0", func(m *machine) { m.CUDART(12) }, 12, true},
+		{"a V100, and 12 from a later source", "580.95", "7.0", func(m *machine) { m.Plain(toolkit + "libcudart.so.12") }, 12, true},
+		{"a T4", "580.95", "7.5", func(m *machine) { m.CUDART(12) }, 13, true},
+		{"no other major", "580.95", "7.0", func(*machine) {}, 13, false},
+		{"a driver that runs no such GPU", "590.44", "7.5", func(m *machine) { m.CUDART(12) }, 13, false},
+		{"a driver too old for 13", "570.86", "7.0", func(m *machine) { m.CUDART(12) }, 12, false},
+		{"a caller that tells", "580.95", "7.0", func(m *machine) { m.CUDART(12); requiring("nvidia-cublas")(m) }, 13, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			m := sessiontest.New()
+			m.CUDART(13)
+			m.Driver(c.driver)
+			m.Plain(sessiontest.System + "/libnvidia-ml.so.1")
+			c.arrange(m)
+			s, asked := m.Session(t), false
+			s.Inventory.Hardware.AskNVML = func(string) model.NVMLAnswer {
+				asked = true
+				return model.NVMLAnswer{GPUs: []model.NVMLDevice{{Name: "GPU", Capability: c.gpu}}}
+			}
+			plan, _, problem := s.Resolver.Resolve(load("cudart"))
+			require.Nil(t, problem)
+			assert.Equal(t, c.major, plan.Found[0].CUDA)
+			assert.Equal(t, c.asks, asked)
 		})
 	}
 }

@@ -16,6 +16,7 @@ type ranker searches
 const (
 	olderThanRequired = 1 << iota
 	notPreferredMajor
+	dropsGPU
 	driverTooOld
 	needsExecStack
 )
@@ -79,6 +80,12 @@ func (r *ranker) majorPenalty(major int) int {
 			r.trace.TooNew, r.trace.Driver = append(r.trace.TooNew, major), driver.Version
 		}
 		return driverTooOld
+	}
+	if gpu := r.inv.GPUDroppedBy(major); gpu != nil {
+		if dropped := (model.DroppedGPU{CUDA: major, GPU: *gpu}); !slices.Contains(r.trace.Dropped, dropped) {
+			r.trace.Dropped = append(r.trace.Dropped, dropped)
+		}
+		return dropsGPU
 	}
 	if r.preferred.Number != 0 {
 		return notPreferredMajor

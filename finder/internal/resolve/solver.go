@@ -63,7 +63,11 @@ func prepend(goals []*goal, rest *agenda) *agenda {
 
 // Solve picks a candidate for every goal of some orders, and for all that those picks need.
 func (s *searches) Solve(orders []order) (*solver, *model.Problem) {
-	return s.solveWithout(orders, nil)
+	solution, problem := s.solveWithout(orders, nil)
+	if problem == nil && solution.gpuMayOverturnMajor() && len(s.inv.GPUs()) > 0 {
+		return s.solveWithout(orders, nil) // The ranking now knows the GPUs.
+	}
+	return solution, problem
 }
 
 func (s *searches) solveWithout(orders []order, excused []model.Target) (*solver, *model.Problem) {
