@@ -6,14 +6,13 @@ import importlib.metadata
 import os
 import re
 import shutil
+import struct
 import subprocess
 import sys
 import sysconfig
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-
-from tools import relocations
 
 ROOT = Path(__file__).resolve().parent.parent
 HEADER = ROOT / "finder" / "abi" / "cudapathfinder.h"
@@ -102,7 +101,7 @@ def build(go: Path, target: Target, folder: Path) -> Path:
         if subprocess.call(command, cwd=ROOT, env=env):
             raise BuildError("go build failed; it needs a C compiler (gcc, or MinGW on Windows)")
         if target.goos == "linux":
-            _defer_go(built)
+            check_deferred_start(built)
         folder.mkdir(parents=True, exist_ok=True)
         if target.goos == "windows":
             shutil.copy(Path(scratch, IMPORT_LIBRARY), folder)
@@ -110,15 +109,22 @@ def build(go: Path, target: Target, folder: Path) -> Path:
         return Path(shutil.copy(built, folder))
 
 
-def _defer_go(library: Path) -> None:
-    """Finish what deferred.ld began, and check that the linker followed it."""
-    elf = bytearray(library.read_bytes())
-    try:
-        relocations.section(elf, ".go_init")  # Without it, loading the library would start Go.
-        relocations.hide_from_loader(elf)
-    except relocations.LayoutError as error:
-        raise BuildError(f"{library.name} was not linked as deferred.ld asks: {error}") from None
-    library.write_bytes(elf)
+def check_deferred_start(library: Path) -> None:
+    """Refuse a library whose linker didn't follow deferred.ld, since loading it would start Go."""
+    if not _section_size(library.read_bytes(), ".go_init"):
+        raise BuildError(
+            f"{library.name} was not linked as deferred.ld asks: "
+            "its section .go_init is missing or empty"
+        )
+
+
+def _section_size(elf: bytes, name: str) -> int:
+    """Return the size of a section of a 64-bit little-endian ELF file, or 0 if it has none."""
+    table, entry_size, count, names_index = struct.unpack_from("<Q10xHHH", elf, 0x28)
+    headers = [struct.unpack_from("<I20xQQ", elf, table + i * entry_size) for i in range(count)]
+    _, names, _ = headers[names_index]
+    wanted = f"{name}\0".encode()
+    return next((size for at, _, size in headers if elf.startswith(wanted, names + at)), 0)
 
 
 def _go_linker_flags(target: Target, scratch: Path) -> str:

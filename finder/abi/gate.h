@@ -52,13 +52,8 @@ CPF_PRIVATE char *cpf_answer_here(char *request);
 struct cpf_self {
     /* The library, the loader, and the folders of the libraries that ours needs. */
     char *path, *loader, *library_path;
-    /* Where the library is mapped, and its table of relocations. */
-    uintptr_t base;
-    const void *relocations;
 };
 CPF_PRIVATE extern struct cpf_self cpf_self;
-/* Sets the base and the relocations where our constructors haven't run, as in the child. */
-CPF_PRIVATE void cpf_learn_addresses(void);
 /* Reports whether the file at cpf_self.path is still the one that was loaded. */
 CPF_PRIVATE bool cpf_self_unchanged(void);
 
@@ -67,11 +62,6 @@ CPF_PRIVATE bool cpf_self_unchanged(void);
 /* Reports whether the build left the start of Go to us. A plain "go build" doesn't. */
 CPF_PRIVATE bool cpf_go_is_deferred(void);
 CPF_PRIVATE void cpf_start_go(void);
-
-/* ---- relocate_linux.c ---- */
-
-/* Must run once, before any of Go's code. */
-CPF_PRIVATE void cpf_relocate_go(void);
 
 /* ---- socket_linux.c: each returns zero or an errno ---- */
 

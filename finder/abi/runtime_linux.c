@@ -23,7 +23,6 @@ void cpf_start_go(void) {
     };
     enum { PAGE_SIZE_SLOT = 7 };
     start[PAGE_SIZE_SLOT] = (char *)sysconf(_SC_PAGESIZE);
-    cpf_relocate_go();
     for (initialiser **run = cpf_go_init; (uintptr_t)run < (uintptr_t)cpf_go_init_end; run++)
         (*run)(1, start);
 }

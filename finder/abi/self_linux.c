@@ -57,24 +57,11 @@ static char *folders_of_needed(const struct link_map *self) {
     return strdup(list);
 }
 
-static void note_addresses(const struct link_map *self) {
-    cpf_self.base = self->l_addr;
-    cpf_self.relocations = (const void *)dynamic_address(self, DT_RELA);
-}
-
-void cpf_learn_addresses(void) {
-    Dl_info info;
-    void *self;
-    if (!cpf_self.relocations && dladdr1(&loaded_file, &info, &self, RTLD_DL_LINKMAP))
-        note_addresses(self);
-}
-
 __attribute__((constructor)) static void learn(void) {
     Dl_info info;
     void *self;
     if (!dladdr1(&loaded_file, &info, &self, RTLD_DL_LINKMAP) || !info.dli_fname)
         return;
-    note_addresses(self);
     cpf_self.path = absolute(info.dli_fname);
     cpf_self.loader = path_at((const void *)_r_debug.r_ldbase);
     cpf_self.library_path = folders_of_needed(self);
