@@ -13,6 +13,10 @@ API = {
     "cudapathfinder_free",
     "cudapathfinder_load_library",
     "cudapathfinder_preload",
+    "cudapathfinder_stage_begin",
+    "cudapathfinder_stage_end",
+    "cudapathfinder_stage_load",
+    "cudapathfinder_stage_search",
     "find_library",
     "load_library",
 }

@@ -130,3 +130,9 @@ char *find_library(const char *name, char **error) { return find(name, error); }
 void *load_library(const char *name, char **error) { return load(name, error); }
 char *cudapathfinder_call(const char *request) { return cpf_call(request); }
 void cudapathfinder_free(void *memory) { free(memory); }
+
+/* The stages of a call, which gate.h describes. They serve the Python package, and so the header omits them. */
+CUDAPATHFINDER_API struct cpf_call *cudapathfinder_stage_begin(const char *request) { return cpf_begin(request); }
+CUDAPATHFINDER_API int cudapathfinder_stage_search(struct cpf_call *call) { return cpf_search(call); }
+CUDAPATHFINDER_API void cudapathfinder_stage_load(struct cpf_call *call) { cpf_load(call); }
+CUDAPATHFINDER_API char *cudapathfinder_stage_end(struct cpf_call *call) { return cpf_end(call); }

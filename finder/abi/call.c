@@ -11,6 +11,22 @@
 
 #include "gate.h"
 
+struct cpf_call {
+    /* The caller's request, with all that the call has learnt since. */
+    struct cpf_message request;
+    /* A plan that awaits cpf_load, and how many plans there have been. */
+    char *plan;
+    int plans;
+    /* Once the call is done, a reply of NULL means that memory ran out. */
+    bool done;
+    char *reply;
+    /* See cpf_resolve. */
+    int ending;
+};
+
+/* The flags that begin a "load" record. */
+enum { LOADED, GLOBAL, MAY_FAIL, FLAGS };
+
 static char *error_reply(const char *kind, const char *text) {
     struct cpf_message reply = cpf_new_message();
     cpf_add(&reply, "error", kind);
@@ -69,7 +85,6 @@ static char *resolve(struct cpf_message *so_far, int *ending) {
 /* Carries out a "load" record: three flags, the SONAME, a slash and the path. It notes what it opened,
  * or what was refused, in the request, in case Go has to be asked again. */
 static enum cpf_outcome take_step(const char *value, void **handle, struct cpf_message *request) {
-    enum { LOADED, GLOBAL, MAY_FAIL, FLAGS };
     char name[1024], words[CPF_WORDS_SIZE] = "";
     const char *slash = strchr(value, '/');
     enum cpf_outcome outcome = CPF_REFUSED;
@@ -113,40 +128,94 @@ static bool carry_out(const char *plan, struct cpf_message *result, struct cpf_m
     return true;
 }
 
-/* A plan that stops short goes back to Go with what happened, for a new plan or an error. */
-static char *plan_and_load(struct cpf_message *request, int *ending) {
-    for (int plans = 0; plans < CPF_MAX_PLANS; plans++) {
-        char *plan = resolve(request, ending);
-        if (!plan)
-            return NULL;
-        const char *trace = cpf_get(plan, "debug", 0);
-        if (trace)
-            cpf_print(trace);
-        struct cpf_message result = cpf_copy_message(plan);
-        cpf_begin_loads();
-        bool done = carry_out(plan, &result, request);
-        cpf_end_loads();
-        free(plan);
-        if (done)
-            return cpf_finish(&result);
-        free(result.data);
+static bool loads_anything_new(const char *plan) {
+    for (struct cpf_record record = {0}; cpf_next(plan, &record);)
+        if (strcmp(record.key, "load") == 0 && record.value[LOADED] != '1')
+            return true;
+    return false;
+}
+
+static void conclude(struct cpf_call *call, char *reply) {
+    call->done = true;
+    call->reply = reply;
+}
+
+static void make_plan(struct cpf_call *call) {
+    if (call->plans++ == CPF_MAX_PLANS) {
+        conclude(call, cpf_failure("other threads kept changing which libraries are loaded, "
+                                   "or the loader kept refusing them"));
+        return;
     }
-    return cpf_failure("other threads kept changing which libraries are loaded, or the loader kept refusing them");
+    call->plan = resolve(&call->request, &call->ending);
+    const char *trace = call->plan ? cpf_get(call->plan, "debug", 0) : NULL;
+    if (trace)
+        cpf_print(trace);
+    if (!call->plan)
+        conclude(call, NULL);
+}
+
+struct cpf_call *cpf_begin(const char *request) {
+    struct cpf_call *call = calloc(1, sizeof *call);
+    if (!call)
+        return NULL;
+    if (request && cpf_well_formed(request))
+        call->request = cpf_with_caller(request);
+    else
+        conclude(call, error_reply("invalid", "the request is not in the wire format, or is past the limit of 64 MB"));
+    return call;
+}
+
+/* A plan that brings in nothing is carried out here. Under the caller's lock, its looks at what is loaded
+ * would deadlock against a thread that wants that lock inside dl_iterate_phdr, as threadpoolctl's does. */
+bool cpf_search(struct cpf_call *call) {
+    while (!call->done) {
+        if (!call->plan)
+            make_plan(call);
+        else if (loads_anything_new(call->plan))
+            return true;
+        else
+            cpf_load(call);
+    }
+    cpf_reap(&call->ending);
+    return false;
+}
+
+/* A plan that stops short leaves the call undone. It goes back to Go with what happened, for a new plan
+ * or an error. */
+void cpf_load(struct cpf_call *call) {
+    struct cpf_message result = cpf_copy_message(call->plan);
+    cpf_begin_loads();
+    bool whole = carry_out(call->plan, &result, &call->request);
+    cpf_end_loads();
+    free(call->plan);
+    call->plan = NULL;
+    if (whole)
+        conclude(call, cpf_finish(&result));
+    else
+        free(result.data);
+}
+
+char *cpf_end(struct cpf_call *call) {
+    char *reply = call->reply;
+    cpf_reap(&call->ending);
+    free(call->plan);
+    free(call->request.data);
+    free(call);
+    return reply;
 }
 
 char *cpf_call(const char *request) {
-    if (!request || !cpf_well_formed(request))
-        return error_reply("invalid", "the request is not in the wire format, or is past the limit of 64 MB");
+    struct cpf_call *call = cpf_begin(request);
+    if (!call)
+        return NULL;
 #ifndef _WIN32
     /* A cancelled thread would leave a child unreaped, or a claim on a dead stack. */
     int state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 #endif
-    int ending = 0;
-    struct cpf_message described = cpf_with_caller(request);
-    char *reply = plan_and_load(&described, &ending);
-    free(described.data);
-    cpf_reap(&ending);
+    while (cpf_search(call))
+        cpf_load(call);
+    char *reply = cpf_end(call);
 #ifndef _WIN32
     pthread_setcancelstate(state, &state);
 #endif

@@ -131,6 +131,23 @@ static bool is_shortage(int error) {
     return error == ENOMEM || error == EAGAIN || error == EMFILE || error == ENFILE || error == ENOBUFS;
 }
 
+/* Reports whether the child could not be started, or Go could not make a thread in it, for lack of resources. */
+static bool met_shortage(const struct child *child, int error) {
+    if (child->pid == 0)
+        return is_shortage(error);
+    return strstr(child->said, "pthread_create failed");
+}
+
+/* Runs the job in one child, which *child then describes. Returns zero or an errno. */
+static int run(struct child *child, const struct cpf_job *job, char **reply) {
+    *child = (struct child){.talk = {-1, -1}, .log = {-1, -1}, .status = STATUS_UNKNOWN};
+    int error = start(child, job->library_path);
+    if (!error)
+        error = converse(child->talk[OURS], job, reply);
+    finish(child, error, job->ending);
+    return error;
+}
+
 /* Old glibc and emulators report a failed exec only by a silent exit with 127, and seccomp by SIGSYS. */
 static bool exec_was_denied(const struct child *child, int error) {
     if (child->pid == 0)
@@ -175,12 +192,13 @@ char *cpf_ask_child(const struct cpf_job *job, bool *impossible) {
     }
     if (!cpf_self_unchanged())
         return replaced(impossible);
-    struct child child = {.talk = {-1, -1}, .log = {-1, -1}, .status = STATUS_UNKNOWN};
+    struct child child;
+    struct cpf_backoff backoff = {0};
     char *reply = NULL;
-    int error = start(&child, job->library_path);
-    if (!error)
-        error = converse(child.talk[OURS], job, &reply);
-    finish(&child, error, job->ending);
+    int error;
+    do
+        error = run(&child, job, &reply);
+    while (met_shortage(&child, error) && cpf_back_off(&backoff));
     if (!cpf_self_unchanged()) { /* Whatever answered may have been another build. */
         free(reply);
         return replaced(impossible);

@@ -16,6 +16,21 @@ extern void *cpf_answer(void *request);
 CPF_PRIVATE char *cpf_failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
 CPF_PRIVATE char *cpf_call(const char *request);
 
+/* The same in stages, for a caller that holds a lock for the loads alone:
+ *
+ *     call = cpf_begin(request);
+ *     while (cpf_search(call))
+ *         cpf_load(call);
+ *     reply = cpf_end(call);
+ *
+ * cpf_begin returns NULL when out of memory. Only cpf_search waits for a child or a search, and only
+ * cpf_load brings in a library. cpf_end may follow any stage, and then returns NULL if there is no reply yet. */
+struct cpf_call;
+CPF_PRIVATE struct cpf_call *cpf_begin(const char *request);
+CPF_PRIVATE bool cpf_search(struct cpf_call *call);
+CPF_PRIVATE void cpf_load(struct cpf_call *call);
+CPF_PRIVATE char *cpf_end(struct cpf_call *call);
+
 /* ---- engine_*.c ---- */
 
 /* Returns a request with the "self" record added, and the "env" records unless it has "own-env". */
@@ -63,9 +78,22 @@ CPF_PRIVATE bool cpf_self_unchanged(void);
 CPF_PRIVATE bool cpf_go_is_deferred(void);
 CPF_PRIVATE void cpf_start_go(void);
 
-/* ---- socket_linux.c: each returns zero or an errno ---- */
+/* ---- time_linux.c ---- */
 
 #define CPF_SECOND INT64_C(1000000000)
+
+/* Returns the monotonic clock, in nanoseconds. */
+CPF_PRIVATE int64_t cpf_now(void);
+
+/* The waiting that one job has done for a shortage to pass. It starts zeroed. */
+struct cpf_backoff {
+    int waits;
+    int64_t since;
+};
+/* Sleeps before another try, or returns false if the shortage is a lasting one. */
+CPF_PRIVATE bool cpf_back_off(struct cpf_backoff *backoff);
+
+/* ---- socket_linux.c: each returns zero or an errno ---- */
 
 CPF_PRIVATE int cpf_socket_pair(int fds[2]);
 /* These take the nanoseconds that they wait from *time_left, and give ETIMEDOUT when none are left. */

@@ -7,24 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "gate.h"
-
-static int64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * CPF_SECOND + now.tv_nsec;
-}
 
 /* Waits a short while at most, and counts no more than that. So the time for which a job is stopped, by
  * Ctrl-Z or by a scheduler, isn't taken for a search that hangs. */
 static void wait_for(int fd, short direction, int64_t *time_left) {
     enum { SLICE_MS = 100, SLICE_NS = SLICE_MS * 1000000 };
-    int64_t start = now_ns();
+    int64_t start = cpf_now();
     poll(&(struct pollfd){.fd = fd, .events = direction}, 1, SLICE_MS);
-    int64_t waited = now_ns() - start;
+    int64_t waited = cpf_now() - start;
     *time_left -= waited < SLICE_NS ? waited : SLICE_NS;
 }
 

@@ -17,6 +17,4 @@ def preload(version: int, entry: str) -> None:
     try:
         _call.ask("activated", ("format", str(version), "entry", entry))
     except (OSError, ValueError) as error:
-        from ._errors import warn
-
-        warn(f"cudapathfinder could not preload for an activated package: {error}")
+        _call.warn(f"cudapathfinder could not preload for an activated package: {error}")

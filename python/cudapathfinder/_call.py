@@ -32,6 +32,8 @@ else:
 FOLDER = os.path.dirname(__file__)
 LIBRARY = os.path.join(FOLDER, "cudapathfinder.dll" if os.name == "nt" else "libcudapathfinder.so")
 _HEADER_SIZE = 4
+# No system has a longer path.
+_LONGEST_PATH = 32768
 # The start of our modules' names. A vendored copy has a longer one.
 _OUR_MODULES = __name__.rpartition(".")[0] + "."
 # Python sets sys.path to None as it shuts down, before the last __del__ methods run.
@@ -302,12 +304,25 @@ def caller_records(depth: int = 1) -> "Records":
         return ()
 
 
-def ask(op: str, records: "Records") -> "Reply":
+def warn(message: str) -> None:
+    """Issue a MismatchWarning at the line that called this package."""
+    import warnings
+
+    from ._errors import MismatchWarning
+
+    _, depth = find_caller()
+    warnings.warn(message, MismatchWarning, stacklevel=depth + 1)
+
+
+def ask(op: str, records: "Records", python: "Records | None" = None) -> "Reply":
     """Make one request, and return the reply's values by key.
 
+    `python` describes the Python to answer for, as describe_python does the running one.
     An error reply is raised, and each warning is issued at the caller's line.
     """
-    fields = ["version", "1", "package", __version__, "op", op, *records, *_describe_python()]
+    fields = ["version", "1", "package", __version__, "op", op, *records]
+    fields += describe_python() if python is None else python
+    fields += _environment_records()
     text = "\0".join(fields) + "\0"
     if text.count("\0") != len(fields):
         raise ValueError("a name or a path must not contain a NUL character")
@@ -319,27 +334,43 @@ def ask(op: str, records: "Records") -> "Reply":
     if sys.meta_path is None:  # Python is shutting down, and our classes can't be imported.
         if "error" in reply:
             raise OSError(reply["message"][0])
-    elif "error" in reply or "warning" in reply:
-        from ._errors import report
+    elif "error" in reply:
+        from ._errors import error_in
 
-        report(reply)
+        raise error_in(reply)
+    else:
+        for message in reply.get("warning", ()):
+            warn(message)
     return reply
 
 
-def _describe_python() -> "list[str]":
+def describe_python() -> "Records":
+    """Return the records that describe the running Python."""
     fields = ["python", sys.version.partition(" ")[0], "implementation", sys.implementation.name]
     fields += ("prefix", sys.prefix, "base-prefix", sys.base_prefix)
-    for entry in _FIRST_SYS_PATH if sys.path is None else sys.path:
-        if isinstance(entry, str) and "\0" not in entry:
+    path = _FIRST_SYS_PATH if sys.path is None else sys.path
+    for entry in dict.fromkeys([entry for entry in path if isinstance(entry, str)]):
+        if _can_be_a_path(entry):
             fields += ("sys-path", entry)
-    # With no GIL, or PyPy's, which is released for the call, another thread may free the C
-    # library's `environ` while the gate reads it.
-    is_free_threaded = hasattr(sys, "_is_gil_enabled") and not sys._is_gil_enabled()
-    if is_free_threaded or sys.implementation.name != "cpython":
-        fields += ("own-env", "1")
-        for name in os.environ:
-            value = os.environ.get(name)
-            fields += () if value is None else ("env", f"{name}={value}")
+    return tuple(fields)
+
+
+def _can_be_a_path(text: str) -> bool:
+    try:
+        return (
+            "\0" not in text and len(text if text.isascii() else os.fsencode(text)) <= _LONGEST_PATH
+        )
+    except UnicodeEncodeError:
+        return False
+
+
+def _environment_records() -> "list[str]":
+    """Carry os.environ, since another thread or interpreter may free C's `environ` at any time."""
+    fields = ["own-env", "1"]
+    for name in list(os.environ):
+        value = os.environ.get(name)
+        if value is not None:  # Another thread may have removed it.
+            fields += ("env", f"{name}={value}")
     return fields
 
 
@@ -354,45 +385,65 @@ def _exchange(request: bytes) -> bytes:
 
 
 def _open_gate() -> "Callable[[bytes], bytes]":
+    # The loads keep the GIL, as `import` and ctypes.CDLL do. Otherwise another thread could exit,
+    # fork or change the environment while a library's constructors run. The search releases it,
+    # since it may have to wait for another thread.
     try:
-        call, free = _bind("cudapathfinder_call", "cudapathfinder_free")
+        keeping_gil, releasing_gil = _binders()
+        begin, load, end, free = map(
+            keeping_gil, ("stage_begin", "stage_load", "stage_end", "free")
+        )
+        search = releasing_gil("stage_search")
     except (ImportError, OSError, AttributeError) as error:
         from ._platform import why_no_library
 
-        raise why_no_library(error) from None
+        raise why_no_library(LIBRARY, error) from None
 
     def gate(request: bytes) -> bytes:
-        reply = call(request)
+        call = begin(request)
+        if not call:
+            raise MemoryError
+        try:
+            while search(call):
+                load(call)
+        except BaseException:  # A signal's handler may raise between two stages.
+            free(end(call))
+            raise
+        reply = end(call)
         if not reply:
             raise MemoryError
         try:
-            end = _HEADER_SIZE + int.from_bytes(reply[:_HEADER_SIZE], "little")
-            return bytes(reply[_HEADER_SIZE:end])
+            size = int.from_bytes(reply[:_HEADER_SIZE], "little")
+            return bytes(reply[_HEADER_SIZE : _HEADER_SIZE + size])
         finally:
             free(reply)
 
     return gate
 
 
-def _bind(*names: str) -> "list[Any]":
-    """Return functions of the library, as giving a pointer to bytes.
+def _binders() -> "tuple[Callable[[str], Any], Callable[[str], Any]]":
+    """Return two ways to get a function of the library, by its name without the prefix.
 
-    This builds on _ctypes, as ctypes does, since importing ctypes takes as long as a search.
-
-    The functions keep the GIL, as `import` and ctypes.CDLL do while they load a library. Otherwise
-    another thread could exit, fork or change the environment while a library's constructors run.
+    The first's functions keep the GIL, and give a pointer to bytes. The second's release it, and
+    give an int. This builds on _ctypes, since importing ctypes takes as long as a search.
     """
     core: Any = _ctypes or __import__("_ctypes")  # A second try raises the reason.
-    byte = type(core._SimpleCData)("Byte", (core._SimpleCData,), {"_type_": "c"})
-    pointer = type(core._Pointer)("Bytes", (core._Pointer,), {"_type_": byte})
-    signature = {"_flags_": core.FUNCFLAG_CDECL | core.FUNCFLAG_PYTHONAPI, "_restype_": pointer}
-    function = type(core.CFuncPtr)("Function", (core.CFuncPtr,), signature)
     if sys.implementation.name == "cpython":
         handle = core.LoadLibrary(LIBRARY) if os.name == "nt" else core.dlopen(LIBRARY)
         library: object = type("Library", (), {"_handle": handle})
     else:
         library = __import__("ctypes").CDLL(LIBRARY)
-    return [function((name, library)) for name in names]
+
+    def subclass(base: "Any", **attributes: object) -> "Any":
+        return type(base)(base.__name__, (base,), attributes)
+
+    def binder(flags: int, result: object) -> "Callable[[str], Any]":
+        function = subclass(core.CFuncPtr, _flags_=core.FUNCFLAG_CDECL | flags, _restype_=result)
+        return lambda name: function((f"cudapathfinder_{name}", library))
+
+    pointer = subclass(core._Pointer, _type_=subclass(core._SimpleCData, _type_="c"))
+    integer = subclass(core._SimpleCData, _type_="i")
+    return binder(core.FUNCFLAG_PYTHONAPI, pointer), binder(0, integer)
 
 
 def is_supported() -> bool:

@@ -1,12 +1,10 @@
 """The exceptions and the one warning, and how they are made from a reply."""
 
-from . import _call
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from ._types import Reply
+    Reply = dict[str, list[str]]
 
 
 class _Advice:
@@ -73,15 +71,11 @@ for _class in (*_CLASSES.values(), ExtensionError, MismatchWarning):
     _class.__module__ = __name__.rpartition(".")[0]
 
 
-def report(reply: "Reply") -> None:
-    """Raise a reply's error, or else issue its warnings."""
-    if "error" in reply:
-        kind, message = reply["error"][0], reply["message"][0]
-        if kind == "invalid":
-            raise ValueError(message)
-        raise _error(kind, message, reply.get("missing", ()), reply.get("fix", ()))
-    for message in reply["warning"]:
-        warn(message)
+def error_in(reply: "Reply") -> Exception:
+    kind, message = reply["error"][0], reply["message"][0]
+    if kind == "invalid":
+        return ValueError(message)
+    return _error(kind, message, reply.get("missing", ()), reply.get("fix", ()))
 
 
 def passed_over_in(reply: "Reply") -> "tuple[Error, ...]":
@@ -98,11 +92,3 @@ def _error(kind: str, message: str, missing: "Iterable[str]", fixes: "Iterable[s
     error = _CLASSES[kind](message)
     error.missing, error.fixes = tuple(missing), tuple(fixes)
     return error
-
-
-def warn(message: str) -> None:
-    """Issue a MismatchWarning at the line that called this package."""
-    import warnings
-
-    _, depth = _call.find_caller()
-    warnings.warn(message, MismatchWarning, stacklevel=depth + 1)

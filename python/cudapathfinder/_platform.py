@@ -4,7 +4,6 @@ import os
 import sys
 import sysconfig
 
-from ._call import LIBRARY
 from ._errors import Error, ResolverError, UnsupportedPlatformError
 
 
@@ -26,11 +25,10 @@ def _has_glibc() -> bool:
         return False
 
 
-def why_no_library(cause: Exception) -> Error:
-    if os.path.exists(LIBRARY) or has_cuda():
-        return ResolverError(
-            f"cudapathfinder could not load its own library: {cause}\n{_diagnosis(cause)}"
-        )
+def why_no_library(library: str, cause: Exception) -> Error:
+    if os.path.exists(library) or has_cuda():
+        diagnosis = _diagnosis(library, cause)
+        return ResolverError(f"cudapathfinder could not load its own library: {cause}\n{diagnosis}")
     return UnsupportedPlatformError(f"{no_cuda()} Pass optional=True to carry on without it.")
 
 
@@ -52,7 +50,7 @@ def all_passed_over() -> "dict[str, list[str]]":
     }
 
 
-def _diagnosis(cause: Exception) -> str:
+def _diagnosis(library: str, cause: Exception) -> str:
     """Say why the library didn't load, and how to cure that."""
     if isinstance(cause, ImportError) and "subinterpreter" in str(cause):
         return (
@@ -66,9 +64,9 @@ def _diagnosis(cause: Exception) -> str:
             f"The package was imported from the archive {archive}, and a library can't be loaded "
             "from one. Unpack the archive, or install cudapathfinder outside it."
         )
-    if not os.path.exists(LIBRARY):
-        return _why_absent()
-    if sys.platform == "linux" and os.statvfs(LIBRARY).f_flag & os.ST_NOEXEC:
+    if not os.path.exists(library):
+        return _why_absent(library)
+    if sys.platform == "linux" and os.statvfs(library).f_flag & os.ST_NOEXEC:
         return (
             "Its file system is mounted noexec, so no library can be loaded from it. Put this "
             "Python environment on another file system, or have that one mounted with exec."
@@ -76,8 +74,8 @@ def _diagnosis(cause: Exception) -> str:
     return "If the file is damaged, reinstall cudapathfinder."
 
 
-def _why_absent() -> str:
-    name = f"cudapathfinder/{os.path.basename(LIBRARY)}"
+def _why_absent(library: str) -> str:
+    name = f"cudapathfinder/{os.path.basename(library)}"
     if "__compiled__" in globals():
         return (
             "Nuitka left it out of this program. Build again with "

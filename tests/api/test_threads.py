@@ -68,19 +68,94 @@ def test_a_fork_never_gets_a_half_initialised_library(run_here, slow):
     assert run_here(code, slow=slow) == 1
 
 
-def test_no_thread_can_change_the_environment_under_a_search(run_here):
-    """Either the GIL keeps other threads out, or the C library's environment is not read."""
-    other_thread_ran, environ_was_read = run_here("""
-        cpf.has_driver()
+def test_the_c_librarys_environment_is_never_read(run_here):
+    """Another thread, or another interpreter, may free it during a search."""
+    assert run_here("""
         os.putenv("CUDAPATHFINDER_ROOTS", root)
+        before = root in cpf.explain("cudart")
+        os.environ["CUDAPATHFINDER_ROOTS"] = root
+        result = before, root in cpf.explain("cudart")
+    """) == [False, True]
+
+
+def test_other_threads_run_during_a_search(run_here):
+    """One of them may serve a file system that the search reads."""
+    assert run_here("""
+        cpf.has_driver()
         sys.setswitchinterval(100)
         go, ran = threading.Event(), []
         threading.Thread(target=lambda: ran.append(go.wait())).start()
         go.set()
-        traces = [cpf.explain("cudart") for _ in range(10)]
-        result = bool(ran), root in traces[0]
+        result = any(cpf.explain("cudart") and ran for _ in range(1000))
     """)
-    assert not (other_thread_ran and environ_was_read)
+
+
+# As threadpoolctl does, a thread holds the loader's list of libraries, and wants the GIL.
+WHILE_LISTING = """
+        import faulthandler
+        faulthandler.dump_traceback_later(30, exit=True)
+        listing = threading.Event()
+
+        @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p)
+        def visit(*_):
+            listing.set()
+            time.sleep(pause)
+            return 1
+
+        def while_listing(work):
+            listing.clear()
+            threading.Thread(target=ctypes.CDLL(None).dl_iterate_phdr, args=(visit, None)).start()
+            listing.wait()
+            return work()
+"""
+
+
+def test_a_call_that_loads_nothing_new_never_deadlocks_against_a_listing(run_here):
+    code = """
+        cpf.load_library("cudart", roots=root)
+        calls = cpf.has_driver, lambda: cpf.find_library("cudart"), lambda: cpf.preload("cudart")
+        result = [bool(while_listing(call)) for call in calls][1:]
+    """
+    assert run_here(WHILE_LISTING + code, pause=0.1) == [True, True]
+
+
+def test_a_fork_never_deadlocks_against_a_search_that_waits_for_a_listing(run_here):
+    code = """
+        def search_and_fork():
+            threading.Thread(target=cpf.has_driver).start()
+            time.sleep(0.2)
+            return os.waitpid(os.fork() or os._exit(0), 0)[1]
+
+        warnings.simplefilter("ignore", DeprecationWarning)
+        cpf.has_driver()
+        result = while_listing(search_and_fork)
+    """
+    assert run_here(WHILE_LISTING + code, pause=0.5) == 0
+
+
+def test_an_exit_during_a_daemon_threads_searches_is_clean(run_here):
+    assert run_here("""
+        def search():
+            while True:
+                cpf.find_library("cudart", roots=root)
+                searching.set()
+
+        searching = threading.Event()
+        threading.Thread(target=search, daemon=True).start()
+        result = searching.wait()
+    """)
+
+
+def test_an_interrupted_call_leaves_no_child(run_here):
+    assert run_here("""
+        import signal
+
+        def interrupt(*_):
+            raise InterruptedError
+
+        signal.signal(signal.SIGCHLD, interrupt)
+        result = failure(cpf.preload, "cudart", roots=root)[0], failure(os.wait)[0]
+    """) == ["InterruptedError", "ChildProcessError"]
 
 
 def test_searches_see_os_environ_while_another_thread_changes_it(run_here):

@@ -181,7 +181,7 @@ def test_output_that_cannot_be_written(cli):
 def test_a_platform_without_cuda(cli):
     code = (
         "import sys; from cudapathfinder import _call, _cli, _platform;"
-        "_call.LIBRARY = _platform.LIBRARY = '/absent'; _platform.has_cuda = lambda: False;"
+        "_call.LIBRARY = '/absent'; _platform.has_cuda = lambda: False;"
         "sys.exit(_cli.main(['doctor']))"
     )
     assert "NVIDIA ships no CUDA" in cli.start(cli.python, "-c", code, status=1).stderr

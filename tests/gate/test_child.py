@@ -202,6 +202,30 @@ def test_a_shortage_is_an_error_and_never_starts_go_inline(ask, engine, option):
     assert kind == "ResolverError" and "ulimit" in message and option in message
 
 
+def test_ranks_that_start_together_wait_out_a_shortage_of_tasks(ask):
+    code = """
+        def rank():
+            os.close(start), os.read(started, 1)
+            return "libc.so.6" in cpf.explain("libc.so.6")
+
+        def tasks_of_user():
+            count = 0
+            for task in glob.glob("/proc/[0-9]*/task/*"):
+                with contextlib.suppress(OSError):
+                    count += os.stat(task).st_uid == os.getuid()
+            return count
+
+        import contextlib, glob, cudapathfinder._errors
+        os.getuid() or os.setuid(54322)  # Root has no such limit.
+        limit("NPROC", tasks_of_user() + 127)
+        started, start = os.pipe()
+        ranks = [in_fork(rank) for _ in range(64)]
+        os.close(start)
+        result = sum(map(passed, ranks))
+    """
+    assert ask(code, path=[real.package_site()]) == 64
+
+
 def test_what_the_error_says_a_search_needs_is_enough(ask):
     assert ask("""
         import re

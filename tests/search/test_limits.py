@@ -58,7 +58,6 @@ REQUESTS = {
     "name": ("cpf.find_library('lib' + 'a' * (N - 8) + '.so.1')", 255),
     "path": ("cpf.find_library('cublas', roots='/a' * (N // 2) + 'a' * (N % 2))", 32768),
     "roots": ("cpf.find_library('cublas', roots=folders(N))", 10000),
-    "sys.path": ("on_path(folders(N - len(sys.path))) or cpf.find_library('cublas')", 10000),
     **{
         name: (f"setting('{name}', ':'.join(folders(N)))", 10000)
         for name in ("CUDAPATHFINDER_ROOTS", "LD_LIBRARY_PATH", "PATH", "PYTHONPATH")
@@ -71,6 +70,26 @@ def test_a_limit_on_requests(case):
     expression, limit = REQUESTS[case]
     assert capped(expression, N=limit)[0] == "NotFoundError"
     assert_refused(capped(expression, N=limit + 1), "ValueError", f"limit of {limit}")
+
+
+ODD_ENTRIES = {
+    "repeated": "['/srv/' + 'a' * 100] * 1_000_000",
+    "many": "folders(30_000)",
+    "long": "[f'/{n}' + 'a' * 1_000_000 for n in range(70)] + ['/a' * 16384, '/\\xe9' * 16384]",
+    "not encodable": "['/\\ud800', '/\\udcff', '/a\\0b']",
+    "not text": "[None, 3, b'/bytes', [], sys]",
+}
+
+
+@pytest.mark.parametrize("case", ODD_ENTRIES)
+def test_no_entry_of_sys_path_fails_a_call(case, tmp_path):
+    cudart = fake.library(tmp_path / "nvidia/cuda_runtime/lib/libcudart.so.12")
+    code = f"""
+        import json  # While it can be.
+        sys.path[:0] = {ODD_ENTRIES[case]}
+        result = cpf.preload("cudart")[0].path
+    """
+    assert run(CAPS + "if True:" + code, path=[tmp_path]) == str(cudart)
 
 
 def test_a_request_past_the_size_of_a_message():

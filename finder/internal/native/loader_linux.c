@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "native.h"
 
@@ -24,9 +25,25 @@ static Dl_serinfo *loader_path;
 static void lock(void) { pthread_mutex_lock(&mutex); }
 static void unlock(void) { pthread_mutex_unlock(&mutex); }
 
+static _Thread_local bool locked_for_fork;
+
+/* The wait is bounded. The mutex's holder may be waiting for a third thread's dl_iterate_phdr, whose
+ * callback waits for a lock of the forking thread's, such as Python's GIL. */
+static void lock_for_fork(void) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    locked_for_fork = pthread_mutex_timedlock(&mutex, &deadline) == 0;
+}
+
+static void unlock_in_parent(void) {
+    if (locked_for_fork)
+        unlock();
+}
+
 static void unlock_in_child(void) {
     claims = NULL;
-    unlock();
+    mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
 /* The loader fixed its path when the process started, so once is enough. */
@@ -47,7 +64,7 @@ static void learn_loader_path(void) {
 }
 
 __attribute__((constructor)) static void prepare(void) {
-    pthread_atfork(lock, unlock, unlock_in_child);
+    pthread_atfork(lock_for_fork, unlock_in_parent, unlock_in_child);
     learn_loader_path();
 }
 

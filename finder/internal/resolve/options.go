@@ -21,7 +21,7 @@ type Settings struct {
 }
 
 // ReadSettings checks a search's options.
-func ReadSettings(options model.Options, process *model.Process, env envvar.Env) (Settings, *model.Problem) {
+func ReadSettings(options model.Options, env envvar.Env) (Settings, *model.Problem) {
 	s := Settings{Options: options}
 	var badMajor, badDefault, badPrefer, badGPU, badDriver *model.Problem
 	s.Major, badMajor = parseMajor("cuda", options.CUDA)
@@ -35,7 +35,7 @@ func ReadSettings(options model.Options, process *model.Process, env envvar.Env)
 	}
 	s.Machine.GPUs, badGPU = readGPUs(options.GPUs, env)
 	s.Machine.Driver, badDriver = readDriver(options.Driver, env)
-	return s, cmp.Or(badMajor, badDefault, badPrefer, badGPU, badDriver, checkLimits(options, process, env))
+	return s, cmp.Or(badMajor, badDefault, badPrefer, badGPU, badDriver, checkLimits(options, env))
 }
 
 // GivenMajor returns the major that cuda= or its variable gives, or zero.
@@ -67,11 +67,9 @@ func parsePrefer(setting, value string) (system bool, _ *model.Problem) {
 	return false, model.Fail(model.Invalid, model.BadPreference{Setting: setting, Value: value})
 }
 
-func checkLimits(options model.Options, process *model.Process, env envvar.Env) *model.Problem {
+// checkLimits leaves sys.path alone. Any code may add to it, and Python itself imports past whatever it holds.
+func checkLimits(options model.Options, env envvar.Env) *model.Problem {
 	problem := cmp.Or(checkPaths("roots", options.Roots), checkPaths("beside", []string{options.Beside}), checkPaths("caller", []string{options.Caller}))
-	if process.Python != nil {
-		problem = cmp.Or(problem, checkPaths("sys.path", process.Python.Path))
-	}
 	for _, name := range []string{envvar.Roots, "LD_LIBRARY_PATH", "PATH", "PYTHONPATH"} {
 		problem = cmp.Or(problem, checkPaths(name, env.Entries(name)))
 	}

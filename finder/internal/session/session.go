@@ -49,7 +49,7 @@ func Run[T any](call Call, work func(*Session) (T, *model.Problem)) (result T, p
 func (call Call) Run(work func(*Session) *model.Problem) *model.Problem {
 	h := host.New(call.Disk, call.Process.Windows())
 	defer h.Close()
-	settings, problem := resolve.ReadSettings(call.Options, call.Process, envvar.New(h, call.Process))
+	settings, problem := resolve.ReadSettings(call.Options, envvar.New(h, call.Process))
 	if problem != nil {
 		return problem
 	}

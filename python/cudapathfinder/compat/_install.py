@@ -9,7 +9,6 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from .. import _call
-from .._errors import warn
 from .._types import Major
 from . import _search
 from ._values import DynamicLibNotFoundError
@@ -56,7 +55,7 @@ def _major_of_clients() -> int | None:
     majors = {name: int(major) for name, major in zip(_CLIENTS, reply["cuda"]) if major != "0"}
     if len(set(majors.values())) > 1:
         clients = " and ".join(f"{name} for CUDA {major}" for name, major in sorted(majors.items()))
-        warn(f"{clients} are both installed: choose with compat.install(cuda=...)")
+        _call.warn(f"{clients} are both installed: choose with compat.install(cuda=...)")
         return None
     return next(iter(majors.values()), None)
 
