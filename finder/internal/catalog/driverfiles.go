@@ -4,9 +4,6 @@ import "slices"
 
 // otherDriverFiles come with the driver, but are not components that can be asked for by name.
 var otherDriverFiles = []Stems{
-	{"libnvcuvid", "nvcuvid"},
-	{"libnvidia-encode", "nvEncodeAPI64"},
-	{"libnvidia-opticalflow", "nvofapi64"},
 	{"libnvoptix", "nvoptix"},
 	{"libnvidia-fbc", "NvFBC64"},
 	{"libcudadebugger", "nvcudadebugger"},

@@ -78,6 +78,8 @@ var Headers = []File{
 	{Name: "cudss", Linux: "cudss.h", Windows: "cudss.h", Package: &cudss, Needs: []string{"cudart"}},
 	{Name: "mathdx", Linux: "libmathdx.h", Windows: "libmathdx.h", Package: &mathdx},
 	{Name: "nvcomp", Linux: "nvcomp.h", Windows: "nvcomp.h", Package: &nvcomp, Needs: []string{"cudart"}},
+	{Name: "nvjpeg2k", Linux: "nvjpeg2k.h", Windows: "nvjpeg2k.h", Package: &nvjpeg2k, Needs: []string{"cudart"}},
+	{Name: "nvtiff", Linux: "nvtiff.h", Windows: "nvtiff.h", Package: &nvtiff, Needs: []string{"cudart"}},
 	{
 		Name: "cutlass", Linux: "cutlass/cutlass.h", Windows: "cutlass/cutlass.h", Package: &cutlass,
 		Needs: []string{"cudart", "cccl"},

@@ -6,6 +6,9 @@ var Libraries = []Library{
 	{Name: "cuda", Stems: Stems{"libcuda", "nvcuda"}, Symbols: []string{"cu"}, Driver: true},
 	{Name: "nvml", Stems: Stems{"libnvidia-ml", "nvml"}, Symbols: []string{"nvml"}, Driver: true},
 	{Name: "nvcudla", Stems: Stems{Linux: "libnvcudla"}, Driver: true},
+	{Name: "nvcuvid", Stems: Stems{"libnvcuvid", "nvcuvid"}, Symbols: []string{"cuvid"}, Driver: true},
+	{Name: "nvenc", Stems: Stems{"libnvidia-encode", "nvEncodeAPI64"}, Symbols: []string{"NvEncodeAPI"}, Driver: true},
+	{Name: "nvof", Stems: Stems{"libnvidia-opticalflow", "nvofapi64"}, Driver: true},
 
 	// The runtime and the compilers.
 	{Name: "cudart", Stems: Stems{"libcudart", "cudart64"}, Package: &cudart, Symbols: []string{"cuda", "__cuda"}},
@@ -144,6 +147,13 @@ var Libraries = []Library{
 	},
 	{Name: "nvpl_fftw", Stems: Stems{Linux: "libnvpl_fftw"}, Package: &nvplFFT},
 	{Name: "nvcomp", Stems: Stems{"libnvcomp", "nvcomp64"}, Package: &nvcomp, Symbols: []string{"nvcomp"}},
+
+	// Image codecs.
+	{Name: "nvjpeg2k", Stems: Stems{"libnvjpeg2k", "nvjpeg2k"}, Package: &nvjpeg2k, Symbols: []string{"nvjpeg2k"}},
+	{
+		Name: "nvtiff", Stems: Stems{"libnvtiff", "nvtiff"}, Package: &nvtiff,
+		Symbols: []string{"nvtiff"}, Late: []string{"nvjpeg", "nvjpeg2k", "nvcomp"},
+	},
 
 	// cuQuantum.
 	{Name: "custatevec", Stems: Stems{Linux: "libcustatevec"}, Package: &custatevec, Symbols: []string{"custatevec"}},

@@ -185,6 +185,8 @@ var (
 	cudss      = Package{Wheel: "nvidia-cudss-cu{cuda}", Since: 12, Conda: "libcudss", CondaDev: "libcudss-dev"}
 	mathdx     = Package{Wheel: "nvidia-libmathdx-cu{cuda}", Since: 12, Conda: "libmathdx0", CondaDev: "libmathdx-dev"}
 	nvcomp     = Package{Wheel: "nvidia-libnvcomp-cu{cuda}", Since: 12, Conda: "libnvcomp", CondaDev: "libnvcomp-dev"}
+	nvjpeg2k   = Package{Wheel: "nvidia-nvjpeg2k-cu{cuda}", Conda: "libnvjpeg2k0", CondaDev: "libnvjpeg2k-dev"}
+	nvtiff     = Package{Wheel: "nvidia-nvtiff-cu{cuda}", Conda: "libnvtiff0", CondaDev: "libnvtiff-dev"}
 	cublasmp   = Package{Wheel: "nvidia-cublasmp-cu{cuda}", Since: 12, Conda: "libcublasmp", CondaDev: "libcublasmp-dev"}
 	cusolvermp = Package{Wheel: "nvidia-cusolvermp-cu{cuda}", Since: 12}
 	cufftmp    = Package{Wheel: "nvidia-cufftmp-cu{cuda}", Since: 12, Conda: "libcufftmp", CondaDev: "libcufftmp-dev"}

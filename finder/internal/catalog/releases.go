@@ -49,6 +49,8 @@ var published = []struct {
 	{&mathdx, everywhere, "==0.*"},
 	{&nvcomp, conda | cuda12, ">=4,<7"},
 	{&nvcomp, everywhere, ">=5,<7"},
+	{&nvjpeg2k, everywhere, "==0.*"},
+	{&nvtiff, everywhere, "==0.*"},
 	{&nvplFFT, linuxArm, "==0.*"},
 	{&nvplFFT, everywhere, never},
 

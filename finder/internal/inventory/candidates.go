@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/envvar"
 	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/layout"
@@ -34,12 +35,50 @@ func (c *Candidates) All(t Target) iter.Seq[*Candidate] {
 			return
 		}
 		walk := c.Walk(t)
-		for install := range c.order.Installs(t.Want()) {
+		for install := range c.Installs(t) {
 			if !yieldAll(walk.In(install)) {
 				return
 			}
 		}
 	}
+}
+
+// Installs yields a target's search order. The driver's other libraries may also lie beside its libcuda,
+// which an override, a link or the process may have taken from a folder that no search leads to.
+func (c *Candidates) Installs(t Target) iter.Seq[*layout.Install] {
+	return func(yield func(*layout.Install) bool) {
+		for install := range c.order.Installs(t.Want()) {
+			if !yield(install) {
+				return
+			}
+		}
+		for _, install := range c.besideDriver(t) {
+			if !yield(install) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Candidates) besideDriver(t Target) (installs []*layout.Install) {
+	if !t.Driver || t.Component == "cuda" {
+		return nil
+	}
+	if driver := c.driverLibrary("cuda"); driver != nil {
+		for _, dir := range c.files.Folders(driver) {
+			installs = append(installs, layout.Folder(driver.Source, model.Via{Label: driver.Name, Relation: model.BesideFile}, dir))
+		}
+	}
+	return installs
+}
+
+func (c *Candidates) driverLibrary(name string) *Candidate {
+	for each := range c.All(libraryTarget(catalog.LibraryNamed(name), c.host.Paths)) {
+		if each.Flaw == nil && !(each.Loaded && c.files.IsStub(each.Path)) {
+			return each
+		}
+	}
+	return nil
 }
 
 // List returns what All yields, each file once.

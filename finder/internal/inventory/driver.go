@@ -66,12 +66,7 @@ func (inv *Inventory) nvmlDriverVersion() version.Version {
 
 // DriverLibrary returns the first sound copy of one of the driver's components, or nil.
 func (inv *Inventory) DriverLibrary(name string) *Candidate {
-	for c := range inv.Candidates.All(inv.LibraryTarget(catalog.LibraryNamed(name))) {
-		if c.Flaw == nil && !(c.Loaded && inv.Files.IsStub(c.Path)) {
-			return c
-		}
-	}
-	return nil
+	return inv.Candidates.driverLibrary(name)
 }
 
 // KernelDriverVersion returns the version of NVIDIA's kernel module, or "".

@@ -79,9 +79,13 @@ func (inv *Inventory) LookUp(kind model.Kind, name string) (Target, bool) {
 
 // LibraryTarget returns the target that any release of a library answers.
 func (inv *Inventory) LibraryTarget(library *catalog.Library) Target {
+	return libraryTarget(library, inv.Host.Paths)
+}
+
+func libraryTarget(library *catalog.Library, paths host.Paths) Target {
 	return Target{
 		Target: model.Target{Kind: model.Library, Name: library.Name, Component: library.Name, Driver: library.Driver},
-		ID:     catalog.Identity{Library: library}, paths: inv.Host.Paths,
+		ID:     catalog.Identity{Library: library}, paths: paths,
 	}
 }
 

@@ -96,7 +96,7 @@ func (r router) searchOrder() iter.Seq[*layout.Install] {
 	}
 	before := slices.Concat(family, near, r.beside)
 	return func(yield func(*layout.Install) bool) {
-		for _, installs := range []iter.Seq[*layout.Install]{slices.Values(before), r.inv.Order.Installs(g.Want()), slices.Values(after)} {
+		for _, installs := range []iter.Seq[*layout.Install]{slices.Values(before), r.inv.Candidates.Installs(g.Target), slices.Values(after)} {
 			for install := range installs {
 				if !yield(install) {
 					return
