@@ -58,33 +58,68 @@ func code(words ...string) string {
 	return "`" + strings.Join(words, "`, `") + "`"
 }
 
-func libraryTable() string {
-	text := heading("Libraries", "Name", "Linux", "Windows", "Wheel, CUDA 12", "Wheel, CUDA 13", "conda-forge")
-	for _, library := range catalog.Libraries {
-		p := cmp.Or(library.Package, &catalog.Package{})
-		text += row(code(library.Name), code(library.Stems.Linux), code(library.Stems.Windows),
-			code(p.WheelFor(12)), code(p.WheelFor(13)), code(p.Conda))
+// table gives one row to all the names that have the same cells.
+type table struct {
+	cells []string
+	names map[string][]string
+}
+
+func (t *table) add(name string, cells ...string) {
+	key := strings.Join(cells, " | ")
+	if t.names == nil {
+		t.names = map[string][]string{}
+	}
+	if t.names[key] == nil {
+		t.cells = append(t.cells, key)
+	}
+	if !slices.Contains(t.names[key], name) {
+		t.names[key] = append(t.names[key], name)
+	}
+}
+
+func (t *table) addComponent(name, onWindows string, p *catalog.Package, conda string) {
+	if name = code(name); onWindows == "" {
+		name += "†"
+	}
+	t.add(name, code(p.WheelFor(12)), code(p.WheelFor(13)), code(cmp.Or(conda, p.Conda)))
+}
+
+func (t *table) rows() (text string) {
+	for _, cells := range t.cells {
+		text += row(strings.Join(t.names[cells], ", "), cells)
 	}
 	return text
+}
+
+func componentHeading(title string) string {
+	return heading(title, "Names", "Wheel, CUDA 12", "Wheel, CUDA 13", "conda-forge")
+}
+
+func libraryTable() string {
+	var t table
+	for _, library := range catalog.Libraries {
+		t.addComponent(library.Name, library.Stems.Windows, cmp.Or(library.Package, &catalog.Package{}), "")
+	}
+	return componentHeading("Libraries") + t.rows()
 }
 
 func fileTable(title string, kind model.Kind, files []catalog.File) string {
-	text := heading(title, "Name", "Linux", "Windows", "Wheel, CUDA 12", "Wheel, CUDA 13", "conda-forge")
+	var t table
 	for _, file := range files {
-		p, conda := file.Package, file.Conda
+		conda := file.Conda
 		if kind == model.Headers {
-			conda = cmp.Or(conda, p.CondaDev)
+			conda = cmp.Or(conda, file.Package.CondaDev)
 		}
-		text += row(code(file.Name), code(file.Linux), code(file.Windows), code(p.WheelFor(12)), code(p.WheelFor(13)), code(cmp.Or(conda, p.Conda)))
+		t.addComponent(file.Name, file.Windows, file.Package, conda)
 	}
-	return text
+	return componentHeading(title) + t.rows()
 }
 
 func variableTable() string {
-	text := heading("Variables of single products", "Library or header set", "Roots, in the order tried")
+	var t table
 	add := func(name string, p *catalog.Package) {
-		if p != nil && p.Variables != nil && !strings.Contains(text, row(code(name), code(p.Variables...))) {
-			text += row(code(name), code(p.Variables...))
+		if p != nil && p.Variables != nil {
+			t.add(code(name), code(p.Variables...))
 		}
 	}
 	for _, library := range catalog.Libraries {
@@ -93,7 +128,7 @@ func variableTable() string {
 	for _, set := range catalog.Headers {
 		add(set.Name, set.Package)
 	}
-	return text
+	return heading("Variables of single products", "Libraries and header sets", "Roots, in the order tried") + t.rows()
 }
 
 // documentedOrder returns "LABEL: SOURCE" for each label in the table under a heading of the search page.
