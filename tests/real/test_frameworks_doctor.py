@@ -201,10 +201,11 @@ def test_a_healthy_conda_environment(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("torch", "served", "unserved"), [(TORCH12, "sm_70", "sm_120"), (TORCH13, "sm_120", "sm_70")]
+    ("torch", "served", "unserved", "check"),
+    [(TORCH12, "sm_70", "sm_120", "no-gpu-code"), (TORCH13, "sm_120", "sm_70", "dropped-gpu")],
 )
-def test_which_gpus_torch_serves(env, torch, served, unserved):
+def test_which_gpus_torch_serves(env, torch, served, unserved, check):
     env.install(torch)
     env.cli("doctor", "--gpu", served)
     findings = env.cli.json("doctor", "--gpu", unserved, status=1)["findings"]
-    assert (findings[0]["check"], findings[0]["packages"]) == ("no-gpu-code", ["torch"])
+    assert (findings[0]["check"], findings[0]["packages"]) == (check, ["torch"])

@@ -136,6 +136,13 @@ def test_counts_and_verdicts_for_nvccs_output(build, source, tmp_path):
     assert verdicts(library, 75, 89, 90, 103, 120) == expected
 
 
+@pytest.mark.parametrize("mode, runs", [("size", "no"), ("speed", "yes")])
+def test_a_compression_that_an_old_driver_cannot_read(mode, runs, source, tmp_path):
+    options = gencode("80", "sm_80"), "-Xfatbin=-compress-all", f"-compress-mode={mode}"
+    needs = report("needs", nvcc(tmp_path, source, *options), "--gpu=80", "--driver=535.104")
+    assert needs["gpus"][0]["runs"] == runs
+
+
 def test_relocatable_code_with_no_device_link(source, tmp_path):
     compiled = nvcc(tmp_path, "-c", source, AMPERE, "-rdc=true")
     output("gcc", "-shared", compiled, "-o", tmp_path / "k.so")

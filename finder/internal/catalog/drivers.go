@@ -71,13 +71,15 @@ func NewestPTX(driver version.Version) version.Version {
 }
 
 // PTXOfRelease returns the newest PTX ISA of a release such as "12.4", or "" for one that Releases lacks.
-func PTXOfRelease(cuda version.Version) version.Version {
+func PTXOfRelease(cuda version.Version) version.Version { return releaseOf(cuda).PTX }
+
+func releaseOf(cuda version.Version) Release {
 	for _, each := range Releases {
 		if each.CUDA == cuda {
-			return each.PTX
+			return each
 		}
 	}
-	return ""
+	return Release{}
 }
 
 // ReleaseForPTX returns the oldest release whose driver compiles a PTX ISA. There is none for an ISA newer than Releases.
@@ -90,6 +92,17 @@ func ReleaseForPTX(isa version.Version) (release Release, known bool) {
 	return Release{}, false
 }
 
+// The releases whose drivers were the first to take a sort of code.
+const (
+	// ReadsZstd is for what nvcc compresses with --compress-mode=size or balance, and from CUDA 13 by default.
+	ReadsZstd version.Version = "12.4"
+	// UnifiesTegra is for another GPU's machine code, on a Jetson.
+	UnifiesTegra version.Version = "13.2"
+)
+
+// DriverOfRelease returns the branch that came with a release such as "12.4", or zero.
+func DriverOfRelease(cuda version.Version) int { return releaseOf(cuda).Driver }
+
 // GPU is a compute capability that real GPUs have.
 type GPU struct {
 	Major, Minor int
@@ -97,32 +110,34 @@ type GPU struct {
 	Examples string
 	// Tegra marks the GPU of a Jetson, which NVIDIA doesn't promise to run another GPU's machine code.
 	Tegra bool
+	// Since is the first release whose nvcc can target it, or empty if that is older than CUDA 11.
+	Since version.Version
 }
 
 // GPUs is in order of capability, from the oldest that CUDA 11 supports.
 var GPUs = []GPU{
-	{3, 5, "Tesla K40", false},
-	{3, 7, "Tesla K80", false},
-	{5, 0, "GTX 750", false},
-	{5, 2, "GTX 900", false},
-	{5, 3, "Jetson Nano", true},
-	{6, 0, "P100", false},
-	{6, 1, "GTX 10", false},
-	{6, 2, "Jetson TX2", true},
-	{7, 0, "V100", false},
-	{7, 2, "Jetson Xavier", true},
-	{7, 5, "T4, RTX 20", false},
-	{8, 0, "A100", false},
-	{8, 6, "A10, RTX 30", false},
-	{8, 7, "Jetson Orin", true},
-	{8, 9, "L4, RTX 40", false},
-	{9, 0, "H100, H200", false},
-	{10, 0, "B200", false},
-	{10, 3, "B300", false},
-	{10, 7, "Rubin", false},
-	{11, 0, "Jetson Thor", true},
-	{12, 0, "RTX 50", false},
-	{12, 1, "DGX Spark", false},
+	{3, 5, "Tesla K40", false, ""},
+	{3, 7, "Tesla K80", false, ""},
+	{5, 0, "GTX 750", false, ""},
+	{5, 2, "GTX 900", false, ""},
+	{5, 3, "Jetson Nano", true, ""},
+	{6, 0, "P100", false, ""},
+	{6, 1, "GTX 10", false, ""},
+	{6, 2, "Jetson TX2", true, ""},
+	{7, 0, "V100", false, ""},
+	{7, 2, "Jetson Xavier", true, ""},
+	{7, 5, "T4, RTX 20", false, ""},
+	{8, 0, "A100", false, "11.0"},
+	{8, 6, "A10, RTX 30", false, "11.1"},
+	{8, 7, "Jetson Orin", true, "11.4"},
+	{8, 9, "L4, RTX 40", false, "11.8"},
+	{9, 0, "H100, H200", false, "11.8"},
+	{10, 0, "B200", false, "12.8"},
+	{10, 3, "B300", false, "12.9"},
+	{10, 7, "Rubin", false, "13.4"},
+	{11, 0, "Jetson Thor", true, "12.8"},
+	{12, 0, "RTX 50", false, "12.8"},
+	{12, 1, "DGX Spark", false, "12.9"},
 }
 
 // IsForSomeGPUs reports whether a library serves a feature that only some GPUs have, such as cuSPARSELt's sparse

@@ -44,6 +44,9 @@ func (c *contents) forPackager(reason model.Reason) model.Reason {
 		}
 		return r
 	case model.NoCodeForGPU:
+		if r.Library == nil && r.TooNew.Driver != "" && r.TooNew.ISA == "" {
+			return model.CompressedTooNew{NoCodeForGPU: r}
+		}
 		if r.Library == nil {
 			return model.GPUNotServed{NoCodeForGPU: r}
 		}
@@ -78,13 +81,13 @@ func codeFaults(c *contents) (findings []model.Finding) {
 // A binary that has only such targets was never meant for other GPUs.
 func lacksPTX(code fatbin.Code) bool {
 	future := fatbin.Capability{Major: catalog.GPUs[len(catalog.GPUs)-1].Major + 1}
-	return code.On(future, "").Runs() == model.RunsNo && !code.Specific()
+	return code.On(fatbin.Device{GPU: future}).Runs() == model.RunsNo && !code.Specific()
 }
 
 // oldDriver tells of a driver that the user named, and that runs none of the wheel's majors.
 func oldDriver(c *contents, majors []int) []model.Finding {
 	driver := c.inv.Driver()
-	if !driver.Given || len(majors) == 0 || driver.Runs(majors[0]) {
+	if !driver.Given || len(majors) == 0 || driver.Runs(majors[0]) || gpucode.New(c.inv, c.inv.GivenGPUs()).AllDroppedBy(majors[0]) {
 		return nil
 	}
 	return []model.Finding{problem("old-driver", driver.TooOldFor(majors[0], ""))}

@@ -38,6 +38,8 @@ func TestTheGPUAndTheDriverThatAreGiven(t *testing.T) {
 		{"machine code", on("8.6", "", ampere), nil},
 		{"PTX", on("sm_90", "570", ampere), list{"CodeToCompile"}},
 		{"PTX that is too new", on("sm_90", "550", ampere), list{"!GPUNotServed"}},
+		{"a compression that is too new", on("sm_80", "535", core(kernels("zstd:sm_80 zstd:compute_80@8.7"))), list{"!CompressedTooNew"}},
+		{"a GPU that the major dropped", on("sm_70", "535", core(links("libcublas.so.13"))), list{"!MajorDropsGPU"}},
 		{"an older GPU", on("sm_75", "", ampere), list{"!GPUNotServed"}},
 		{"some binaries", on("sm_80", "", files{"pkg/a.so": ampere["pkg/_core.so"], "pkg/b.so": kernels("sm_90a")}), list{"CodeInPart"}},
 		{"a bundled library", on("sm_75", "", files{"pkg/libcublas.so.12": kernels("sm_80")}), list{"BundledCUDA", "!NoCodeForGPU"}},

@@ -64,16 +64,16 @@ func readSection(file *binfile.File, name string) ([]module, error) {
 	return modules, nil
 }
 
-// HasMachineCode reports whether each of some GPUs has machine code in some module of a file. It stops
+// HasMachineCode reports whether each of some devices has machine code in some module of a file. It stops
 // reading as soon as they do, which spares most of the 6,000 scattered reads that cuBLASLt takes.
-func HasMachineCode(file *binfile.File, gpus []Capability) bool {
+func HasMachineCode(file *binfile.File, devices []Device) bool {
 	section, err := file.Section(linkedSection)
 	if err != nil {
 		return false
 	}
-	unserved := slices.Clone(gpus)
+	unserved := slices.Clone(devices)
 	_, err = readModules(file.Open(section), section.Size, func(m module) bool {
-		unserved = slices.DeleteFunc(unserved, func(gpu Capability) bool { return m.hasKernels() && m.fit(machine{gpu: gpu}).Native > 0 })
+		unserved = slices.DeleteFunc(unserved, func(d Device) bool { return m.hasKernels() && m.fit(d).Native > 0 })
 		return len(unserved) == 0
 	})
 	return err == nil && len(unserved) == 0

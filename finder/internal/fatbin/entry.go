@@ -3,15 +3,15 @@ package fatbin
 import "cudapathfinder/finder/internal/version"
 
 const (
-	kindPTX, kindMachineCode, kindGroup = 1, 2, 256
-	flagDebug, flagArch, flagFamily     = 1 << 1, 1 << 20, 1 << 21
+	kindPTX, kindMachineCode, kindGroup       = 1, 2, 256
+	flagDebug, flagZstd, flagArch, flagFamily = 1 << 1, 1 << 15, 1 << 20, 1 << 21
 )
 
 // entry is what matters of an entry's header.
 type entry struct {
 	kind, isaMajor, isaMinor, architecture uint16
 	flags                                  uint32
-	stub                                   bool
+	stub, zstd                             bool
 }
 
 // isGroup reports whether an entry holds others, as nvcc --concat writes it, and has room for their headers alone.
@@ -23,6 +23,7 @@ func isGroup(header []byte, headerSize uint64) bool {
 func parseEntry(header []byte) entry {
 	kind, architecture := le.Uint16(header), le.Uint32(header[28:])
 	e := entry{kind: kind, architecture: uint16(architecture), flags: le.Uint32(header[40:]) & (flagArch | flagFamily)}
+	e.zstd = le.Uint32(header[40:])&flagZstd != 0
 	switch {
 	case architecture == 0 || architecture > maxArchitecture || e.flags == flagArch|flagFamily:
 		return entry{}
@@ -57,10 +58,14 @@ func (e entry) appendKey(key []byte) []byte {
 	for _, field := range [...]uint16{e.kind, e.isaMajor, e.isaMinor, e.architecture, uint16(e.flags >> 16)} {
 		key = le.AppendUint16(key, field)
 	}
-	if e.stub {
-		return append(key, 1)
+	return append(key, bit(e.stub), bit(e.zstd))
+}
+
+func bit(isSet bool) byte {
+	if isSet {
+		return 1
 	}
-	return append(key, 0)
+	return 0
 }
 
 func newModule(entries []entry) module {
@@ -77,7 +82,7 @@ func newModule(entries []entry) module {
 }
 
 func (e entry) target() target {
-	t := target{capability: capabilityOf(int(e.architecture))}
+	t := target{capability: capabilityOf(int(e.architecture)), zstd: e.zstd}
 	switch e.flags {
 	case flagArch:
 		t.letter = archSpecific

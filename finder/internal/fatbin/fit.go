@@ -24,6 +24,8 @@ type Fit struct {
 	// NeedsPTX is set if some lacking modules have PTX for the GPU that is too new for the driver.
 	// A driver that compiles this ISA version would serve all of those.
 	NeedsPTX version.Version
+	// NeedsZstd says that some lacking modules have code for the GPU, in a compression that the driver can't read.
+	NeedsZstd bool
 }
 
 // Runs sums the counts up.
@@ -46,22 +48,43 @@ func (f *Fit) add(other Fit) {
 	f.Compiled += other.Compiled
 	f.Lacking += other.Lacking
 	f.Doubtful += other.Doubtful
+	f.NeedsZstd = f.NeedsZstd || other.NeedsZstd
 	if other.NeedsPTX.Compare(f.NeedsPTX) > 0 {
 		f.NeedsPTX = other.NeedsPTX
 	}
 }
 
-// machine is a GPU, and the newest PTX ISA that its driver compiles. An unknown driver compiles any.
-type machine struct {
-	gpu       Capability
-	newestPTX version.Version
+// Device is a GPU under a driver. A driver that is unknown reads and compiles anything.
+type Device struct {
+	GPU Capability
+	// CUDA is the driver's own release, and NewestPTX the newest ISA that it compiles. Either may be unknown.
+	CUDA, NewestPTX version.Version
+	// The user may tell the driver to ignore one sort of code.
+	IgnoresMachineCode, IgnoresPTX bool
 }
 
-// On judges the code for a GPU, and for a driver's catalog.NewestPTX.
-func (c Code) On(gpu Capability, newestPTX version.Version) Fit {
-	fit := Fit{GPU: gpu}
+func (d Device) predates(release version.Version) bool {
+	return d.CUDA != "" && d.CUDA.Compare(release) < 0
+}
+
+func (d Device) lacksISA(isa version.Version) bool {
+	return d.NewestPTX != "" && isa.Compare(d.NewestPTX) > 0
+}
+
+// considers reports whether the driver would look to a target for the GPU's code.
+func (d Device) considers(t target) bool {
+	if t.isPTX() {
+		return !d.IgnoresPTX && t.reaches(d.GPU)
+	}
+	isBarred := t.crossesTegra(d.GPU) && d.GPU.known().Tegra && d.predates(catalog.UnifiesTegra)
+	return !d.IgnoresMachineCode && t.reaches(d.GPU) && !isBarred
+}
+
+// On judges the code for a device.
+func (c Code) On(device Device) Fit {
+	fit := Fit{GPU: device.GPU}
 	for _, file := range c.files {
-		fit.add(file.fit(machine{gpu, newestPTX}))
+		fit.add(file.fit(device))
 	}
 	return fit
 }
@@ -70,7 +93,7 @@ func (c Code) On(gpu Capability, newestPTX version.Version) Fit {
 // A Jetson's GPU is listed only if there is machine code for it.
 func (c Code) Served() (fits []Fit) {
 	for _, gpu := range catalog.GPUs {
-		fit := c.On(Capability{gpu.Major, gpu.Minor}, "")
+		fit := c.On(Device{GPU: Capability{gpu.Major, gpu.Minor}})
 		if fit.Native > 0 || fit.Compiled > 0 && !gpu.Tegra {
 			fits = append(fits, fit)
 		}
@@ -79,25 +102,27 @@ func (c Code) Served() (fits []Fit) {
 }
 
 // Disjoint reports whether some file has no GPU that all its modules serve, as when one part was built
-// for sm_70 alone and another for sm_80. It leaves aside the modules that hold only targets such as
-// sm_90a and sm_120f, among which a program is meant to choose as it runs.
+// for sm_70 alone and another for sm_80. It leaves aside the variants among which a program is meant to choose
+// as it runs: modules that hold only targets such as sm_90a, and those beside a module for all of the file's GPUs.
 func (c Code) Disjoint() bool { return slices.ContainsFunc(c.files, fileCode.disjoint) }
 
 func (f fileCode) disjoint() bool {
 	general := slices.DeleteFunc(slices.Clone(f.modules), func(m module) bool { return m.stub || m.isSpecific() })
 	// If any GPU is served by all the modules, so is one that a target names.
-	named := map[Capability]bool{}
+	var named []Capability
 	for _, m := range general {
 		for _, t := range m.targets {
-			named[t.capability] = true
+			if !slices.Contains(named, t.capability) {
+				named = append(named, t.capability)
+			}
 		}
 	}
-	for gpu := range named {
-		if fitOfAll(general, machine{gpu: gpu}).Lacking == 0 {
-			return false
-		}
+	isCommon := func(gpu Capability) bool { return fitOfAll(general, Device{GPU: gpu}).Lacking == 0 }
+	servesAll := func(m module) bool {
+		isUnserved := func(gpu Capability) bool { return m.fit(Device{GPU: gpu}).Lacking > 0 }
+		return !slices.ContainsFunc(named, isUnserved)
 	}
-	return len(general) > 0
+	return len(general) > 0 && !slices.ContainsFunc(named, isCommon) && !slices.ContainsFunc(general, servesAll)
 }
 
 // Specific reports whether all the code is for targets such as sm_90a, which a program uses only on their own GPUs.
@@ -110,7 +135,7 @@ func (m module) isSpecific() bool {
 	return !slices.ContainsFunc(m.targets, func(t target) bool { return t.letter == "" })
 }
 
-func (f fileCode) fit(on machine) Fit {
+func (f fileCode) fit(on Device) Fit {
 	if f.err != nil {
 		return Fit{Doubtful: 1}
 	}
@@ -128,14 +153,14 @@ func (f fileCode) fit(on machine) Fit {
 func relinked(inputs Fit) Fit {
 	switch {
 	case inputs.Lacking > 0:
-		return Fit{Lacking: 1, NeedsPTX: inputs.NeedsPTX}
+		return Fit{Lacking: 1, NeedsPTX: inputs.NeedsPTX, NeedsZstd: inputs.NeedsZstd}
 	case inputs.Doubtful > 0:
 		return Fit{Doubtful: 1}
 	}
 	return Fit{Compiled: 1}
 }
 
-func fitOfAll(modules []module, on machine) (fit Fit) {
+func fitOfAll(modules []module, on Device) (fit Fit) {
 	for _, m := range modules {
 		if m.hasKernels() {
 			fit.add(m.fit(on))
@@ -144,27 +169,31 @@ func fitOfAll(modules []module, on machine) (fit Fit) {
 	return fit
 }
 
-func (m module) fit(on machine) Fit {
-	doubtful := m.unfamiliar
+func (m module) fit(on Device) Fit {
+	doubtful, needsZstd := m.unfamiliar, false
 	var oldestPTX version.Version
 	for _, t := range m.targets {
 		switch {
-		case !t.reaches(on.gpu):
+		case !on.considers(t):
+		case t.zstd && on.predates(catalog.ReadsZstd) && !on.lacksISA(t.isa):
+			needsZstd = true
 		case t.isPTX():
 			if oldestPTX == "" || t.isa.Compare(oldestPTX) < 0 {
 				oldestPTX = t.isa
 			}
-		case t.crossesTegra(on.gpu):
+		case t.crossesTegra(on.GPU) && (on.CUDA == "" || !on.GPU.known().Tegra):
 			doubtful = true
 		default:
 			return Fit{Native: m.count}
 		}
 	}
 	switch {
-	case oldestPTX != "" && (on.newestPTX == "" || oldestPTX.Compare(on.newestPTX) <= 0):
+	case oldestPTX != "" && !on.lacksISA(oldestPTX):
 		return Fit{Compiled: m.count}
 	case doubtful:
 		return Fit{Doubtful: m.count}
+	case needsZstd: // An older driver will do for that than for the PTX.
+		return Fit{Lacking: m.count, NeedsZstd: true}
 	}
 	return Fit{Lacking: m.count, NeedsPTX: oldestPTX}
 }

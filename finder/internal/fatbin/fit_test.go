@@ -43,6 +43,9 @@ func TestWhatRunsWhere(t *testing.T) {
 		"sm_80; sm_90; lto_80":          {80: Partly},
 		"sm_80":                         {87: Unknown},
 		"sm_87":                         {86: No, 87: Yes, 89: Unknown},
+		"sm_101":                        {100: No, 101: Yes, 103: No, 110: Yes},
+		"sm_110a":                       {101: Yes},
+		"sm_100":                        {101: No, 110: No},
 		"sm_1000":                       {90: Unknown},
 		"sm_80 | sm_80":                 {80: Yes, 90: No},
 		"sm_80 | compute_80@8.0":        {75: No, 80: Yes, 90: JIT},
@@ -52,7 +55,7 @@ func TestWhatRunsWhere(t *testing.T) {
 		"sm_70; sm_70; sm_80 | compute_75@8.5": {70: Partly, 75: Partly, 80: Partly, 90: No},
 	} {
 		for gpu, want := range gpus {
-			assert.Equal(t, want, code(t, modules).On(capabilityOf(gpu), "").Runs(), "%s on %d", modules, gpu)
+			assert.Equal(t, want, code(t, modules).On(Device{GPU: capabilityOf(gpu)}).Runs(), "%s on %d", modules, gpu)
 		}
 	}
 }
@@ -75,7 +78,33 @@ func TestPTXThatIsTooNewForTheDriverIsNoCode(t *testing.T) {
 		{"sm_80 | compute_80@9.5", "9.0", Fit{Lacking: 1, NeedsPTX: "9.5"}},
 	} {
 		test.want.GPU = h100
-		assert.Equal(t, test.want, code(t, test.modules).On(h100, test.newestPTX), "%s with %s", test.modules, test.newestPTX)
+		assert.Equal(t, test.want, code(t, test.modules).On(Device{GPU: h100, NewestPTX: test.newestPTX}), "%s with %s", test.modules, test.newestPTX)
+	}
+}
+
+func TestWhatTheDriverTakes(t *testing.T) {
+	a100, orin := Capability{8, 0}, Capability{8, 7}
+	old := Device{GPU: a100, CUDA: "12.2", NewestPTX: "8.2"}
+	for _, test := range []struct {
+		modules string
+		on      Device
+		want    Fit
+	}{
+		{"zstd:sm_80; sm_80", old, Fit{Native: 1, Lacking: 1, NeedsZstd: true}},
+		{"zstd:sm_80", Device{GPU: a100, CUDA: "12.4"}, Fit{Native: 1}},
+		{"zstd:sm_80", Device{GPU: a100}, Fit{Native: 1}},
+		{"sm_80 zstd:sm_100", old, Fit{Native: 1}},
+		{"zstd:sm_100", old, Fit{Lacking: 1}},
+		{"zstd:compute_80@8.0", old, Fit{Lacking: 1, NeedsZstd: true}},
+		{"zstd:compute_80@8.8", old, Fit{Lacking: 1, NeedsPTX: "8.8"}},
+		{"zstd:sm_80 zstd:compute_80@8.8", old, Fit{Lacking: 1, NeedsZstd: true}},
+		{"sm_80; sm_87", Device{GPU: orin, CUDA: "12.6"}, Fit{Native: 1, Lacking: 1}},
+		{"sm_80", Device{GPU: orin, CUDA: "13.2"}, Fit{Native: 1}},
+		{"sm_80; sm_80 compute_80@8.0", Device{GPU: a100, IgnoresMachineCode: true}, Fit{Compiled: 1, Lacking: 1}},
+		{"sm_80; compute_80@8.0", Device{GPU: a100, IgnoresPTX: true}, Fit{Native: 1, Lacking: 1}},
+	} {
+		test.want.GPU = test.on.GPU
+		assert.Equal(t, test.want, code(t, test.modules).On(test.on), "%s on %+v", test.modules, test.on)
 	}
 }
 
@@ -93,6 +122,7 @@ func TestDisjointModulesShareNoGPU(t *testing.T) {
 		"sm_70; compute_80@8.0":                true,
 		"sm_70; sm_70; sm_80 | compute_75@8.5": true,
 		"sm_80; sm_75 sm_90a":                  true,
+		"sm_75; sm_80; sm_75 sm_80 sm_90":      false, // As vLLM is, with kernels of their own for the T4.
 		"sm_80; sm_86":                         false,
 		"sm_80; compute_70@8.0":                false,
 		"sm_80; sm_90a; sm_100a sm_120f":       false,
@@ -109,11 +139,11 @@ func TestSeveralFilesCombine(t *testing.T) {
 	both := Combine(code(t, "sm_70"), Code{}, code(t, "sm_70 sm_80; sm_80"), code(t, "sm_90"))
 	assert.Equal(t, 4, both.Modules())
 	assert.Equal(t, map[string]int{"sm_70": 2, "sm_80": 2, "sm_90": 1}, both.Targets())
-	assert.Equal(t, Fit{GPU: Capability{8, 0}, Native: 2, Lacking: 2}, both.On(Capability{8, 0}, ""))
-	assert.Equal(t, No, both.On(Capability{12, 0}, "").Runs())
+	assert.Equal(t, Fit{GPU: Capability{8, 0}, Native: 2, Lacking: 2}, both.On(Device{GPU: Capability{8, 0}}))
+	assert.Equal(t, No, both.On(Device{GPU: Capability{12, 0}}).Runs())
 	assert.False(t, both.Disjoint(), "a package may have a file for each GPU")
 
 	damaged := Combine(both, fromSection(t, []byte("damaged")))
 	require.Error(t, damaged.Err())
-	assert.Equal(t, Unknown, damaged.On(Capability{12, 0}, "").Runs())
+	assert.Equal(t, Unknown, damaged.On(Device{GPU: Capability{12, 0}}).Runs())
 }

@@ -71,7 +71,7 @@ func group(members ...string) []byte {
 
 func TestTheMembersOfAGroupAreCounted(t *testing.T) {
 	assert.Equal(t, map[string]int{"sm_86": 1, "sm_90a": 1}, fromSection(t, group("sm_86", "sm_90a")).Targets())
-	assert.Equal(t, Fit{Doubtful: 1}, fromSection(t, group()).On(Capability{}, ""))
+	assert.Equal(t, Fit{Doubtful: 1}, fromSection(t, group()).On(Device{GPU: Capability{}}))
 }
 
 func TestInputsOfADeviceLinkAreCountedOnlyIfThereWasNoLink(t *testing.T) {
@@ -84,7 +84,7 @@ func TestAFileWithoutKernelsIsEmpty(t *testing.T) {
 	for i, empty := range []Code{{}, fromSection(t, nil), code(t, ""), code(t, "stub_52")} {
 		assert.True(t, empty.Empty(), i)
 		assert.False(t, empty.Disjoint(), i)
-		assert.Equal(t, Unknown, empty.On(Capability{9, 0}, "").Runs(), i)
+		assert.Equal(t, Unknown, empty.On(Device{GPU: Capability{9, 0}}).Runs(), i)
 	}
 	for _, modules := range []string{"sm_80", "lto_80", "stub_52 sm_80", "| compute_80@8.0"} {
 		assert.False(t, code(t, modules).Empty(), modules)
@@ -94,7 +94,7 @@ func TestAFileWithoutKernelsIsEmpty(t *testing.T) {
 func requireUnknown(t *testing.T, read Code, want string) {
 	t.Helper()
 	require.ErrorContains(t, read.Err(), want)
-	require.Equal(t, Unknown, read.On(Capability{9, 0}, "").Runs())
+	require.Equal(t, Unknown, read.On(Device{GPU: Capability{9, 0}}).Runs())
 	require.False(t, read.Empty() || read.Disjoint())
 	require.Empty(t, read.Targets())
 }
@@ -177,7 +177,7 @@ func FuzzContainer(f *testing.F) {
 		for _, fit := range read.Served() {
 			require.NotEqual(t, No, fit.Runs())
 			require.False(t, read.Disjoint() && fit.Lacking == 0 && fit.Doubtful == 0, "%+v", fit)
-			require.GreaterOrEqual(t, read.On(fit.GPU, "8.0").Lacking, fit.Lacking, "an older driver serves more")
+			require.GreaterOrEqual(t, read.On(Device{GPU: fit.GPU, NewestPTX: "8.0"}).Lacking, fit.Lacking, "an older driver serves more")
 		}
 	})
 }

@@ -51,8 +51,19 @@ func (c Capability) Compare(other Capability) int {
 // Examples names real GPUs of the capability, such as "H100, H200", or is empty.
 func (c Capability) Examples() string { return c.known().Examples }
 
+// FirstRelease returns the first release of CUDA that can compile for the capability, or "" if that isn't known.
+func (c Capability) FirstRelease() version.Version { return c.known().Since }
+
+// renamed gives Jetson Thor its name of today. Before CUDA 13 it was 10.1, though it is no relative of 10.0.
+func (c Capability) renamed() Capability {
+	if c == (Capability{10, 1}) {
+		return Capability{11, 0}
+	}
+	return c
+}
+
 func (c Capability) known() catalog.GPU {
-	at := slices.IndexFunc(catalog.GPUs, func(gpu catalog.GPU) bool { return c == Capability{gpu.Major, gpu.Minor} })
+	at := slices.IndexFunc(catalog.GPUs, func(gpu catalog.GPU) bool { return c.renamed() == Capability{gpu.Major, gpu.Minor} })
 	if at < 0 {
 		return catalog.GPU{}
 	}
@@ -68,6 +79,8 @@ type target struct {
 	letter     string
 	// isa is the version of PTX, and empty for machine code.
 	isa version.Version
+	// zstd says that the entry is compressed in a way that older drivers can't read.
+	zstd bool
 }
 
 func (t target) isPTX() bool { return t.isa != "" }
@@ -82,16 +95,17 @@ func (t target) String() string {
 
 // reaches reports whether code for the target suits a GPU, whatever the driver.
 func (t target) reaches(gpu Capability) bool {
+	own, gpu := t.capability.renamed(), gpu.renamed()
 	switch {
 	case t.letter == archSpecific:
-		return gpu == t.capability
+		return gpu == own
 	case t.letter == familySpecific || !t.isPTX():
-		return gpu.Major == t.capability.Major && gpu.Minor >= t.capability.Minor
+		return gpu.Major == own.Major && gpu.Minor >= own.Minor
 	}
-	return gpu.Compare(t.capability) >= 0
+	return gpu.Compare(own) >= 0
 }
 
 // crossesTegra reports whether machine code would be run by another GPU than its own, and one of them is a Jetson's.
 func (t target) crossesTegra(gpu Capability) bool {
-	return gpu != t.capability && (gpu.known().Tegra || t.capability.known().Tegra)
+	return gpu.renamed() != t.capability.renamed() && (gpu.known().Tegra || t.capability.known().Tegra)
 }

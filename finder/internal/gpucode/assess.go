@@ -3,7 +3,7 @@ package gpucode
 import (
 	"slices"
 
-	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/envvar"
 	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
@@ -15,25 +15,45 @@ const (
 	checkInPart    = "partial-gpu-code"
 	checkCompiled  = "jit-gpu-code"
 	checkOldDriver = "old-driver"
+	checkIgnored   = "ignored-gpu-code"
+	// CheckDropped is also for a doctor that finds such a major with no package to use it.
+	CheckDropped = "dropped-gpu"
 )
 
 // assess returns a verdict for each GPU, and findings for each capability among them.
 func (j *Judge) assess(name string, held contents) (verdicts []model.GPUVerdict, findings []model.Finding) {
-	driver := j.inv.Driver()
-	trials := make([]trial, len(j.GPUs))
-	for i, gpu := range j.GPUs {
-		trials[i] = trial{name: name, held: held, gpu: gpu, on: machine{gpu.Capability, driver.NewestPTX()}, inv: j.inv}
-		verdicts = append(verdicts, model.GPUVerdict{GPU: gpu, Runs: trials[i].runs()})
+	driver, assessments := j.inv.Driver(), j.assessments(name, held)
+	if !j.AllDroppedBy(held.major) {
+		findings = staticDriverFindings(held, driver)
 	}
-	someRun := slices.ContainsFunc(verdicts, func(v model.GPUVerdict) bool { return v.Runs != model.RunsNo && !v.GPU.Given })
-	findings = staticDriverFindings(held, driver)
-	for i, t := range trials {
-		if !slices.ContainsFunc(trials[:i], func(earlier trial) bool { return earlier.on == t.on }) {
-			t.othersRun = someRun && verdicts[i].Runs == model.RunsNo
-			findings = append(findings, t.findings()...)
+	for i, a := range assessments {
+		verdicts = append(verdicts, model.GPUVerdict{GPU: a.gpu, Runs: a.runs()})
+		if slices.ContainsFunc(assessments[:i], func(earlier assessment) bool { return earlier.on == a.on }) {
+			continue
+		}
+		if a.isDropped() {
+			findings = append(findings, model.Finding{Check: CheckDropped, Remark: a.gpu.Guessed, Reason: j.Dropped(held.major, a.gpu)})
+		} else {
+			findings = append(findings, a.findings()...)
 		}
 	}
 	return verdicts, findings
+}
+
+func (j *Judge) assessments(name string, held contents) (all []assessment) {
+	someRun := false
+	for i, gpu := range j.GPUs {
+		a := assessment{name: name, held: held, gpu: gpu, on: j.reader.devices[i], inv: j.inv}
+		if a.held.major != 0 && !j.inv.Driver().Runs(held.major) {
+			// That the driver is too old is told once, and the code is judged for a driver that isn'a.
+			a.on.CUDA, a.on.NewestPTX = "", ""
+		}
+		all, someRun = append(all, a), someRun || a.runs() != model.RunsNo && !gpu.Given
+	}
+	for i := range all {
+		all[i].othersRun = someRun && all[i].runs() == model.RunsNo
+	}
+	return all
 }
 
 // staticDriverFindings tells of a package with CUDA linked in, all of whose code is of a major that the driver
@@ -47,29 +67,37 @@ func staticDriverFindings(held contents, driver inventory.Driver) []model.Findin
 	return []model.Finding{{Check: checkOldDriver, Reason: driver.TooOldFor(files[0].code.CUDA(), files[0].Path)}}
 }
 
-// trial is one subject on one GPU.
-type trial struct {
+// assessment is one subject on one GPU.
+type assessment struct {
 	inv       *inventory.Inventory
 	name      string
 	held      contents
 	gpu       model.GPU
-	on        machine
+	on        fatbin.Device
 	othersRun bool
 }
 
-func (t trial) ownFit() fatbin.Fit { return t.on.fit(combine(t.held.own.usedOn(t.on))) }
+func (a assessment) ownFit() fatbin.Fit { return combine(a.held.own.usedOn(a.on)).On(a.on) }
+
+// isDropped spares a subject whose own code serves the GPU, since that shows a build for an older major.
+func (a assessment) isDropped() bool {
+	return isDropped(a.held.major, a.gpu) && a.ownFit().Native == 0
+}
 
 // runs returns the worst verdict of the subject's own code and its libraries. An unknown library has no say.
-func (t trial) runs() model.Runs {
+func (a assessment) runs() model.Runs {
+	if a.isDropped() {
+		return model.RunsNo
+	}
 	var all []model.Runs
-	if t.held.soundLibrary {
+	if a.held.soundLibrary {
 		all = append(all, model.RunsYes)
 	}
-	if len(t.held.own.builds) > 0 {
-		all = append(all, t.ownFit().Runs())
+	if len(a.held.own.builds) > 0 {
+		all = append(all, a.ownFit().Runs())
 	}
-	for _, l := range t.held.libraries {
-		if runs := l.runsOn(t.on); !l.optional && runs != model.RunsUnknown {
+	for _, l := range a.held.libraries {
+		if runs := l.runsOn(a.on); !l.optional && runs != model.RunsUnknown {
 			all = append(all, runs)
 		}
 	}
@@ -83,21 +111,24 @@ func (t trial) runs() model.Runs {
 
 // findings gives the weightiest reasons alone: a package with no code of its own needs another build, which
 // will bring other libraries.
-func (t trial) findings() []model.Finding {
-	fit := t.ownFit()
-	if fit.Runs() == model.RunsNo {
-		return []model.Finding{t.noCode(nil, t.held.own.served(), fit, false)}
+func (a assessment) findings() []model.Finding {
+	if ignored := a.ignoredCode(); ignored != nil {
+		return ignored
 	}
-	findings := t.librariesWithoutCode()
-	if t.runs() == model.RunsNo {
+	fit := a.ownFit()
+	if fit.Runs() == model.RunsNo {
+		return []model.Finding{a.noCode(nil, a.held.own.served(), fit, false)}
+	}
+	findings := a.librariesWithoutCode()
+	if a.runs() == model.RunsNo {
 		return findings
 	}
 	if fit.Runs() == model.RunsPartly {
-		findings = append(findings, model.Finding{Check: checkInPart, Remark: true, Reason: t.inPart(fit)})
+		findings = append(findings, model.Finding{Check: checkInPart, Remark: true, Reason: a.inPart(fit)})
 	}
-	compiled := model.CodeToCompile{Subject: t.name, GPU: t.gpu}
+	compiled := model.CodeToCompile{Subject: a.name, GPU: a.gpu}
 	if fit.Runs() != model.RunsJIT {
-		compiled.Libraries = t.librariesToCompile()
+		compiled.Libraries = a.librariesToCompile()
 	}
 	if fit.Runs() == model.RunsJIT || compiled.Libraries != nil {
 		findings = append(findings, model.Finding{Check: checkCompiled, Remark: true, Reason: compiled})
@@ -105,47 +136,61 @@ func (t trial) findings() []model.Finding {
 	return findings
 }
 
-// noCode is only a remark for a GPU that may not be the visible one.
-func (t trial) noCode(library *model.File, served []model.Served, fit fatbin.Fit, optional bool) model.Finding {
-	reason := model.NoCodeForGPU{Subject: t.name, GPU: t.gpu, Library: library, Optional: optional, Served: served, PTX: t.tooNewPTX(fit), OthersRun: t.othersRun}
-	return model.Finding{Check: checkNoCode, Remark: optional || t.gpu.Guessed, Reason: reason}
+// ignoredCode blames the variable that has the driver ignore code which would have run.
+func (a assessment) ignoredCode() []model.Finding {
+	plain := a
+	plain.on.IgnoresMachineCode, plain.on.IgnoresPTX = false, false
+	runs := a.runs()
+	if runs == plain.runs() || runs != model.RunsNo && runs != model.RunsPartly {
+		return nil
+	}
+	reason := model.IgnoredCode{Variable: envvar.DisablePTX, PTX: true}
+	if a.on.IgnoresMachineCode {
+		reason = model.IgnoredCode{Variable: envvar.ForcePTX}
+	}
+	return []model.Finding{{Check: checkIgnored, Remark: runs == model.RunsPartly, Reason: reason}}
 }
 
-func (t trial) librariesWithoutCode() (findings []model.Finding) {
-	for _, l := range t.held.libraries {
-		if l.runsOn(t.on) == model.RunsNo {
-			described := t.inv.Files.Describe(l.Candidate)
-			findings = append(findings, t.noCode(&described, l.served(), t.on.fit(combine(l.files)), l.optional))
+// noCode is only a remark for a GPU that may not be the visible one.
+func (a assessment) noCode(library *model.File, served []model.Served, fit fatbin.Fit, optional bool) model.Finding {
+	reason := model.NoCodeForGPU{Subject: a.name, GPU: a.gpu, Library: library, Optional: optional, Served: served, TooNew: a.tooNew(fit), OthersRun: a.othersRun}
+	return model.Finding{Check: checkNoCode, Remark: optional || a.gpu.Guessed, Reason: reason}
+}
+
+func (a assessment) librariesWithoutCode() (findings []model.Finding) {
+	for _, l := range a.held.libraries {
+		if l.runsOn(a.on) == model.RunsNo {
+			described := a.inv.Files.Describe(l.Candidate)
+			findings = append(findings, a.noCode(&described, l.served(), combine(l.files).On(a.on), l.optional))
 		}
 	}
 	return findings
 }
 
-func (t trial) librariesToCompile() (names []string) {
-	for _, l := range t.held.libraries {
-		if !l.optional && l.runsOn(t.on) == model.RunsJIT {
+func (a assessment) librariesToCompile() (names []string) {
+	for _, l := range a.held.libraries {
+		if !l.optional && l.runsOn(a.on) == model.RunsJIT {
 			names = append(names, l.files[0].library.Name)
 		}
 	}
 	return names
 }
 
-func (t trial) inPart(fit fatbin.Fit) model.CodeInPart {
+func (a assessment) inPart(fit fatbin.Fit) model.CodeInPart {
 	served := fit.Native + fit.Compiled
-	reason := model.CodeInPart{Subject: t.name, GPU: t.gpu, Served: served, Modules: served + fit.Lacking + fit.Doubtful, PTX: t.tooNewPTX(fit)}
-	for _, f := range t.held.own.usedOn(t.on) {
+	reason := model.CodeInPart{Subject: a.name, GPU: a.gpu, Served: served, Modules: served + fit.Lacking + fit.Doubtful, TooNew: a.tooNew(fit)}
+	for _, f := range a.held.own.usedOn(a.on) {
 		reason.Disjoint = reason.Disjoint || f.code.Disjoint()
-		if t.on.fit(f.code).Runs() == model.RunsNo {
+		if f.code.On(a.on).Runs() == model.RunsNo {
 			reason.Without = append(reason.Without, f.Path)
 		}
 	}
 	return reason
 }
 
-func (t trial) tooNewPTX(fit fatbin.Fit) model.TooNewPTX {
-	if fit.NeedsPTX == "" {
-		return model.TooNewPTX{}
+func (a assessment) tooNew(fit fatbin.Fit) model.TooNewCode {
+	if fit.NeedsPTX == "" && !fit.NeedsZstd {
+		return model.TooNewCode{}
 	}
-	release, _ := catalog.ReleaseForPTX(fit.NeedsPTX)
-	return model.TooNewPTX{ISA: fit.NeedsPTX, Driver: t.inv.Driver().Version, Minimum: release.Driver}
+	return model.TooNewCode{ISA: fit.NeedsPTX, Driver: a.inv.Driver().Version, Minimum: driverWanted(fit)}
 }

@@ -97,7 +97,12 @@ func (j *Judge) Describe(subject Subject) (described model.GPUCode) {
 // WhyNot returns the reason for the first GPU that a subject can't run on, or nil. With no known GPU, it reads nothing.
 func (j *Judge) WhyNot(subject Subject) model.Reason {
 	for _, finding := range j.Findings(subject) {
-		if reason, lacksCode := finding.Reason.(model.NoCodeForGPU); lacksCode && !reason.Optional {
+		switch reason := finding.Reason.(type) {
+		case model.NoCodeForGPU:
+			if !reason.Optional {
+				return reason
+			}
+		case model.MajorDropsGPU:
 			return reason
 		}
 	}

@@ -93,6 +93,9 @@ func TestVerdictsAndFindings(t *testing.T) {
 
 		{"a folder for each GPU", files{"p/sm90/ops.so": "sm_90a", "p/sm100/ops.so": "sm_100"}, 90, "", "yes"},
 		{"a name for each GPU", files{"p/ops_sm90a.so": "sm_90a", "p/ops_sm100.so": "sm_100"}, 100, "", "yes"},
+		{"a name for each CUDA", files{"p/ops_cuda12.4.so": "sm_80", "p/ops_cuda12.8.so": "sm_80 sm_120"}, 120, "", "yes"},
+		{"two kernels with numbers", files{"p/conv2d.so": "sm_80 sm_90", "p/conv3d.so": "sm_80"}, 90, "", "partly partial"},
+		{"two kernels of one name", files{"p/conv/_C.so": "sm_80 sm_90", "p/norm/_C.so": "sm_80"}, 90, "", "partly partial"},
 		{"no build for the GPU", files{"p/sm90/ops.so": "sm_90a", "p/sm100/ops.so": "sm_100"}, 80, "", "no no!"},
 		{"a large plug-in for newer GPUs", files{"p/core.so": "sm_75", "p/flash.so": "sm_80|sm_80"}, 75, "", "partly partial"},
 		{"the core lacks the GPU", files{"p/libcore.so": "sm_70|sm_70", "p/linalg.so": "sm_60>libcore.so"}, 61, "", "no no!"},
@@ -103,21 +106,26 @@ func TestVerdictsAndFindings(t *testing.T) {
 		{"so does a bundled one", files{"p/a.so": "sm_80", "p/libcublasLt.so.12": "sm_80|sm_90a"}, 80, "", "yes"},
 		{"a bundled library hides no lack", files{"p/a.so": "sm_70", "p/libcublas.so.12": "sm_90"}, 90, "", "no no!"},
 		{"nor does one that auditwheel renamed", files{"p/a.so": "sm_70", "p.libs/libcublas-0a1b2c3d.so.12.4": "sm_90"}, 90, "", "no no!"},
-		{"a library lacks the GPU", files{"p/a.so": "sm_70", "/cuda/libcublas.so.13": "sm_75"}, 70, "", "no no!"},
-		{"the package's own lack is told alone", files{"p/a.so": "sm_75", "/cuda/libcublas.so.13": "sm_75"}, 70, "", "no no!"},
+		{"a library lacks the GPU", files{"p/a.so": "sm_70", "/cuda/libcublas.so.12": "sm_75"}, 70, "", "no no!"},
+		{"the package's own lack is told alone", files{"p/a.so": "sm_75", "/cuda/libcublas.so.12": "sm_75"}, 70, "", "no no!"},
 		{"a library through PTX", files{"p/a.so": "sm_120", "/cuda/libcublas.so.12": "sm_80|compute_90@8.4"}, 120, "", "jit jit"},
-		{"a library's stub serves nothing", files{"/cuda/libcublas.so.13": "stub_70|sm_75"}, 70, "", "no no!"},
+		{"a library's stub serves nothing", files{"/cuda/libcublas.so.12": "stub_70|sm_75"}, 70, "", "no no!"},
 		{"a library is read only until it serves", files{"/cuda/libcublas.so.13": "sm_75|sm_80|" + strings.Repeat("sm_90 ", 200)}, 80, "", "yes"},
 		{"a library with no code to see", files{"p/a.so": "sm_90", "/cuda/libcufft.so.11": "stub_52"}, 90, "", "yes"},
 		{"an unreadable library", files{"p/a.so": "sm_90", "/cuda/libcublas.so.12": "damaged"}, 90, "", "yes"},
-		{"an optional library", files{"p/a.so": "sm_70", "/cuda/optional/libcublas.so.13": "sm_75"}, 70, "", "yes no"},
+		{"an optional library", files{"p/a.so": "sm_70", "/cuda/optional/libcublas.so.12": "sm_75"}, 70, "", "yes no"},
 		{"a library for newer GPUs alone", files{"p/a.so": "sm_60", "/cuda/libnvshmem_host.so.3": "sm_70"}, 61, "", "yes no"},
 		{"cuFile's PTX goes unremarked", files{"p/a.so": "sm_90", "/cuda/libcufile.so.0": "compute_80@7.1"}, 90, "", "yes"},
 		{"most parts lack the GPU", cudnn("sm_75", "sm_75", "sm_70"), 70, "", "no no!"},
 		{"one part lacks it", cudnn("sm_75", "sm_75", "sm_80 compute_75@9.5"), 75, "580", "yes"},
 
 		{"CUDA 13, linked statically", files{"p/a.so": "sm_80 compute_80@9.0"}, 80, "550", "yes old-driver!"},
-		{"with a build for CUDA 12 too", files{"p/a13.so": "sm_80 compute_80@9.0", "p/a12.so": "sm_80 compute_80@8.4"}, 80, "550", "yes"},
+		{"its compression is not told of too", files{"p/a.so": "zstd:sm_80 compute_80@9.0"}, 80, "535", "yes old-driver!"},
+		{"a library's compression", files{"/cuda/libcublas.so.12": "zstd:sm_80"}, 80, "535", "no no!"},
+		{"a dropped GPU", files{"p/a.so": "sm_75", "/cuda/libcublas.so.13": "sm_75", "/cuda/libcudart.so.13": ""}, 70, "", "no dropped-gpu!"},
+		{"no driver helps a dropped GPU", files{"p/a.so": "sm_80 compute_80@9.0"}, 70, "535", "no dropped-gpu!"},
+		{"another build has not dropped it", files{"p/a_cu13.so": "sm_80>libcudart.so.13", "p/a_cu12.so": "sm_70>libcudart.so.12"}, 70, "", "yes"},
+		{"with a build for CUDA 12 too", files{"p/a_cu13.so": "sm_80 compute_80@9.0", "p/a_cu12.so": "sm_80 compute_80@8.4"}, 80, "550", "yes"},
 	} {
 		t.Run(c.name, func(t *testing.T) { assert.Equal(t, c.want, summary(describe(t, c.files, c.driver, sm(c.gpu)))) })
 	}
@@ -128,6 +136,21 @@ func TestEachGPUHasAVerdictAndEachCapabilityAFinding(t *testing.T) {
 	assert.Equal(t, "no yes no no!", summary(code))
 	assert.True(t, code.HasProblem())
 	assert.Contains(t, report.Warning(code.Findings[0].Reason), "To use only the other GPUs")
+}
+
+func TestAVariableThatHasCodeIgnoredIsBlamed(t *testing.T) {
+	for _, c := range []struct{ variable, modules, want string }{
+		{"CUDA_FORCE_PTX_JIT", "sm_90", "no ignored!"},
+		{"CUDA_FORCE_PTX_JIT", "sm_90 compute_90@8.0", "jit jit"},
+		{"CUDA_FORCE_PTX_JIT", "sm_80", "no no!"},
+		{"CUDA_DISABLE_PTX_JIT", "compute_80@8.0", "no ignored!"},
+		{"CUDA_DISABLE_PTX_JIT", "sm_90", "yes"},
+	} {
+		m := sessiontest.New()
+		m.Setenv(c.variable, "1")
+		subject := files{"p/a.so": c.modules}.install(m)
+		assert.Equal(t, c.want, summary(gpucode.New(m.Session(t).Inventory, []model.GPU{sm(90)}).Describe(subject)), "%+v", c)
+	}
 }
 
 func TestAGuessedGPUEarnsOnlyARemark(t *testing.T) {
@@ -156,7 +179,9 @@ func TestWords(t *testing.T) {
 		{files{"/p/sm90/a.so": "sm_90", "/p/sm120/a.so": "sm_120a"}, 80, "", "It serves: sm_90, sm_120. "},
 		{files{"/p/a.so": "compute_120@8.7"}, 120, "550.54", "but PTX 8.7, which driver 550.54 can't compile. Update the driver to 570 or later."},
 		{files{"/p/a.so": "compute_120@99.0"}, 120, "580", "can't compile. Update the driver. "},
-		{files{"/cuda/libcublas.so.13": "sm_75"}, 70, "", "pkg would get /cuda/libcublas.so.13, which has no code for sm_70 (a GPU). It serves: sm_75."},
+		{files{"/p/a.so": "zstd:sm_80"}, 80, "535", "in a compression that driver 535 can't read. Update the driver to 550 or later."},
+		{files{"/p/a.so": ">libcudart.so.13"}, 70, "535", "CUDA 13 has dropped sm_70 (a GPU), and no driver changes that. Use builds for CUDA 12."},
+		{files{"/cuda/libcublas.so.12": "sm_75"}, 70, "", "pkg would get /cuda/libcublas.so.12, which has no code for sm_70 (a GPU). It serves: sm_75."},
 		{files{"/p/a.so": "sm_75", "/p/b.so": "sm_80|sm_80"}, 75, "", "in only 1 of its 3 modules, and none in /p/b.so."},
 		{files{"/p/a.so": "sm_70|sm_80"}, 80, "", "No GPU is served by all of them"},
 		{files{"/p/a.so": "sm_70 sm_80|sm_80"}, 70, "", "That is harmless if"},

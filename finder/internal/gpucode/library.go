@@ -1,6 +1,7 @@
 package gpucode
 
 import (
+	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 )
@@ -16,10 +17,10 @@ type library struct {
 // and doesn't run there. With driver 580 its smallest part has nothing for sm_75, and it does run there.
 //
 // The verdict is never "partly": cuBLASLt has modules for each architecture, and picks among them.
-func (l library) runsOn(on machine) model.Runs {
+func (l library) runsOn(on fatbin.Device) model.Runs {
 	var native, compiled, lacking int
 	for _, f := range l.files {
-		switch fit := on.fit(f.code); {
+		switch fit := f.code.On(on); {
 		case fit.Native > 0:
 			native++
 		case fit.Compiled > 0:

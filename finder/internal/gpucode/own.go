@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
-	"cudapathfinder/finder/internal/version"
 )
 
 // ownCode is the GPU code that a package compiled itself.
@@ -21,10 +21,12 @@ type ownCode struct {
 
 // newOwnCode sorts the files that have code. All are all the package's binaries.
 func newOwnCode(files []file, all []*inventory.Candidate) (own ownCode) {
+	var jobs []string
 	for _, f := range files {
-		at := slices.IndexFunc(own.builds, func(builds []file) bool { return jobOf(builds[0]) == jobOf(f) })
+		job := jobOf(f)
+		at := slices.Index(jobs, job)
 		if at < 0 {
-			at, own.builds = len(own.builds), append(own.builds, nil)
+			at, jobs, own.builds = len(jobs), append(jobs, job), append(own.builds, nil)
 		}
 		own.builds[at] = append(own.builds[at], f)
 	}
@@ -32,21 +34,27 @@ func newOwnCode(files []file, all []*inventory.Candidate) (own ownCode) {
 	return own
 }
 
-// jobOf returns a file's name less its numbers, and less the letter that may end a target's. So sm90/ops.so and
-// sm100/ops.so are builds for one job, and so are ops_sm80.so and ops_sm90a.so.
-func jobOf(f file) string {
-	name := f.Path[len(f.Folder):]
-	var job strings.Builder
-	for i := range len(name) {
-		endsTarget := i > 0 && isDigit(name[i-1]) && (name[i] == 'a' || name[i] == 'f')
-		if !isDigit(name[i]) && !endsTarget {
-			job.WriteByte(name[i])
+// jobOf returns a file's path, less the numbers that say what it was built for: a GPU that it has code for, or
+// a release of CUDA. So sm90/ops.so and sm100/ops.so are builds for one job, and so are ops_cuda124.so and
+// ops_cuda130.so. conv2d.so and conv3d.so are not.
+func jobOf(f file) (job string) {
+	const digits = "0123456789"
+	targets, rest := f.code.Targets(), f.Path
+	for at := strings.IndexAny(rest, digits); at >= 0; at = strings.IndexAny(rest, digits) {
+		job, rest = job+rest[:at], rest[at:]
+		number := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeft(rest, digits+"."))], ".")
+		rest = rest[len(number):]
+		isTarget := func(name string) bool { return targets["sm_"+name]+targets["compute_"+name] > 0 }
+		switch word := strings.TrimRight(job, "_-v"); {
+		case strings.HasSuffix(word, "cu") || strings.HasSuffix(word, "cuda"):
+		case isTarget(number) || isTarget(number+"a") || isTarget(number+"f"):
+			rest = strings.TrimLeft(rest, "af")
+		default:
+			job += number
 		}
 	}
-	return job.String()
+	return job + rest
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // coreAmong returns the file that holds most of the modules, if another of the package's binaries links it.
 // Where libtorch_cuda.so lacks a GPU, it is no help that libtorch_cuda_linalg.so has code for it.
@@ -71,23 +79,13 @@ func combine(files []file) (all fatbin.Code) {
 	return all
 }
 
-// machine is a GPU, and the newest PTX ISA that its driver compiles.
-type machine struct {
-	gpu       model.Capability
-	newestPTX version.Version
-}
-
-func (m machine) fit(code fatbin.Code) fatbin.Fit {
-	return code.On(fatbin.Capability(m.gpu), m.newestPTX)
-}
-
 // usedOn returns the files that decide the verdict: the best build for each job, or a core that doesn't run.
-func (o ownCode) usedOn(on machine) (used []file) {
-	if o.core != nil && on.fit(o.core.code).Runs() == model.RunsNo {
+func (o ownCode) usedOn(on fatbin.Device) (used []file) {
+	if o.core != nil && o.core.code.On(on).Runs() == model.RunsNo {
 		return []file{*o.core}
 	}
 	for _, builds := range o.builds {
-		used = append(used, slices.MinFunc(builds, func(a, b file) int { return compareFits(on.fit(a.code), on.fit(b.code)) }))
+		used = append(used, slices.MinFunc(builds, func(a, b file) int { return compareFits(a.code.On(on), b.code.On(on)) }))
 	}
 	return used
 }
@@ -95,20 +93,32 @@ func (o ownCode) usedOn(on machine) (used []file) {
 // compareFits puts the better first. Of two that don't run, that is one which a newer driver would run.
 func compareFits(a, b fatbin.Fit) int {
 	bestFirst := []model.Runs{model.RunsYes, model.RunsJIT, model.RunsUnknown, model.RunsPartly, model.RunsNo}
-	return cmp.Or(slices.Index(bestFirst, a.Runs())-slices.Index(bestFirst, b.Runs()), len(b.NeedsPTX)-len(a.NeedsPTX))
+	return cmp.Or(slices.Index(bestFirst, a.Runs())-slices.Index(bestFirst, b.Runs()), driverWanted(b)-driverWanted(a))
 }
 
 func (o ownCode) served() []model.Served {
-	return servedBy(o.combined(), func(on machine) model.Runs { return on.fit(combine(o.usedOn(on))).Runs() })
+	return servedBy(o.combined(), func(on fatbin.Device) model.Runs { return combine(o.usedOn(on)).On(on).Runs() })
 }
 
 // servedBy returns the GPUs that any of some code serves, each with the verdict of a rule for several files.
-func servedBy(code fatbin.Code, rule func(machine) model.Runs) (served []model.Served) {
+func servedBy(code fatbin.Code, rule func(fatbin.Device) model.Runs) (served []model.Served) {
 	for _, each := range Served(code) {
-		each.Runs = rule(machine{gpu: each.Capability})
+		each.Runs = rule(fatbin.Device{GPU: fatbin.Capability(each.Capability)})
 		if each.Runs != model.RunsNo {
 			served = append(served, each)
 		}
 	}
 	return served
+}
+
+// driverWanted returns the oldest branch of the driver under which more of some code would run, or zero.
+func driverWanted(fit fatbin.Fit) (branch int) {
+	if fit.NeedsZstd {
+		branch = catalog.DriverOfRelease(catalog.ReadsZstd)
+	}
+	if fit.NeedsPTX != "" {
+		release, _ := catalog.ReleaseForPTX(fit.NeedsPTX)
+		branch = max(branch, release.Driver)
+	}
+	return branch
 }

@@ -5,6 +5,7 @@ import (
 
 	"cudapathfinder/finder/internal/binfile"
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/envvar"
 	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
@@ -28,19 +29,29 @@ type contents struct {
 	soundLibrary bool
 	// linksCUDA says that the subject gets a CUDA library, whose name tells the major.
 	linksCUDA bool
+	// major is the oldest CUDA that the subject's files and libraries show, or zero. It is left at zero where any will do.
+	major int
 }
 
 // reader finds a subject's GPU code, and remembers what it has read.
 type reader struct {
-	inv   *inventory.Inventory
-	gpus  []fatbin.Capability
-	codes map[*binfile.File]fatbin.Code
+	inv *inventory.Inventory
+	// devices has one for each GPU that is judged for.
+	devices []fatbin.Device
+	// mayRefuseAMajor says that some major is too new for the driver, or for a GPU.
+	mayRefuseAMajor bool
+	codes           map[*binfile.File]fatbin.Code
 }
 
 func newReader(inv *inventory.Inventory, gpus []model.GPU) *reader {
 	r := &reader{inv: inv, codes: map[*binfile.File]fatbin.Code{}}
+	newest := slices.Max(catalog.Majors())
 	for _, gpu := range gpus {
-		r.gpus = append(r.gpus, fatbin.Capability(gpu.Capability))
+		r.mayRefuseAMajor = r.mayRefuseAMajor || isDropped(newest, gpu) || !inv.Driver().Runs(newest)
+		r.devices = append(r.devices, fatbin.Device{
+			GPU: fatbin.Capability(gpu.Capability), CUDA: inv.Driver().CUDA(), NewestPTX: inv.Driver().NewestPTX(),
+			IgnoresMachineCode: inv.Env.Value(envvar.ForcePTX) == "1", IgnoresPTX: inv.Env.Value(envvar.DisablePTX) == "1",
+		})
 	}
 	return r
 }
@@ -74,13 +85,34 @@ func (r *reader) contentsOf(subject Subject) contents {
 			held.addLibraryFile(f.Candidate, f, catalog.IsForSomeGPUs(f.library))
 		}
 	}
-	if len(r.gpus) == 0 {
+	if len(r.devices) == 0 {
 		return held
 	}
 	for _, wanted := range subject.Libraries {
 		r.addLibrary(&held, wanted)
 	}
+	if r.mayRefuseAMajor {
+		held.major = r.oldestMajor(binaries, subject.Libraries)
+	}
 	return held
+}
+
+// oldestMajor takes the oldest, since a package with builds for several majors loads the one that runs.
+func (r *reader) oldestMajor(binaries []*inventory.Candidate, libraries []Library) int {
+	var build inventory.Build
+	for _, c := range binaries {
+		build.Binaries = append(build.Binaries, c.Path)
+	}
+	majors, _ := r.inv.BuiltFor(build)
+	for _, l := range libraries {
+		if major := r.inv.Files.Inspect(l.Path).CUDA; major != 0 && !l.Optional {
+			majors = append(majors, major)
+		}
+	}
+	if majors == nil {
+		return 0
+	}
+	return slices.Min(majors)
 }
 
 // addLibrary reads a library and its parts in full only if a first look leaves some GPU in doubt.
@@ -91,7 +123,7 @@ func (r *reader) addLibrary(held *contents, wanted Library) {
 	}
 	optional, all := wanted.Optional || catalog.IsForSomeGPUs(c.ID.Library), append(r.inv.Files.Parts(c), c)
 	inDoubt := slices.DeleteFunc(slices.Clone(all), func(each *inventory.Candidate) bool {
-		return r.inv.Files.IsNative(each) && fatbin.HasMachineCode(each.File, r.gpus)
+		return r.inv.Files.IsNative(each) && fatbin.HasMachineCode(each.File, r.devices)
 	})
 	if len(r.withCode(inDoubt)) == 0 {
 		held.soundLibrary = held.soundLibrary || !optional && len(inDoubt) < len(all)

@@ -20,9 +20,22 @@ type (
 		// Optional says that Subject may well run without calling Library.
 		Optional bool
 		Served   []Served
-		PTX      TooNewPTX
+		TooNew   TooNewCode
 		// OthersRun says that another of this machine's visible GPUs is served.
 		OthersRun bool
+	}
+	// CompressedTooNew: a wheel's own code is for the GPU, but the driver can't unpack it.
+	CompressedTooNew struct{ NoCodeForGPU }
+	// MajorDropsGPU: a major no longer supports a GPU. Last is the major to take, or zero if none in the catalog will do.
+	MajorDropsGPU struct {
+		CUDA, Last int
+		GPU        GPU
+		OthersRun  bool
+	}
+	// IgnoredCode: a variable has the driver ignore all PTX, or else all machine code, and too little is left.
+	IgnoredCode struct {
+		Variable string
+		PTX      bool
 	}
 	// CodeInPart: only Served of Subject's Modules serve a GPU. Without are its files in which none does.
 	CodeInPart struct {
@@ -32,7 +45,7 @@ type (
 		Without         []string
 		// Disjoint says that one of its files has no GPU that all its modules serve.
 		Disjoint bool
-		PTX      TooNewPTX
+		TooNew   TooNewCode
 	}
 	// CodeToCompile: the driver must compile Subject's own code for a GPU, or else that of some CUDA Libraries.
 	CodeToCompile struct {
@@ -42,9 +55,10 @@ type (
 	}
 )
 
-// TooNewPTX is PTX that would serve a GPU, if the driver knew its ISA version. The zero value is for none.
-type TooNewPTX struct {
+// TooNewCode is code that would serve a GPU under a newer driver. The zero value is for none.
+type TooNewCode struct {
+	// ISA is the version of PTX that Driver doesn't know. If it is empty, what is too new is the code's compression.
 	ISA, Driver version.Version
-	// Minimum is the oldest driver that compiles it, or zero if that isn't known.
+	// Minimum is the oldest driver that takes it, or zero if that isn't known.
 	Minimum int
 }

@@ -106,7 +106,8 @@ func (s Style) gpuCodeText(code model.GPUCode) string {
 	if len(code.Served) > 0 {
 		b.WriteString("\n" + s.wrap("Its own GPU code serves: "+ServedGPUs(code.Served)+".", "  "))
 	}
-	if slices.ContainsFunc(code.Verdicts, func(v model.GPUVerdict) bool { return v.Runs != model.RunsUnknown }) {
+	isKnown := func(v model.GPUVerdict) bool { return v.Runs != model.RunsUnknown }
+	if slices.ContainsFunc(code.Verdicts, isKnown) || len(code.Verdicts) > 0 && len(code.Code) > 0 {
 		b.WriteString("\n" + s.verdictTable(code.Verdicts))
 	}
 	for _, finding := range code.Findings {

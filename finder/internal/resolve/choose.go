@@ -47,8 +47,13 @@ func (r *Resolver) ChooseBuild(binaries, also []string) (int, *model.Problem) {
 
 // mayServeSomeGPU reports whether a problem is only a lack of code for one GPU of several.
 func mayServeSomeGPU(problem *model.Problem) bool {
-	reason, lacksCode := problem.Reason.(model.NoCodeForGPU)
-	return lacksCode && (reason.OthersRun || reason.GPU.Guessed)
+	switch reason := problem.Reason.(type) {
+	case model.NoCodeForGPU:
+		return reason.OthersRun || reason.GPU.Guessed
+	case model.MajorDropsGPU:
+		return reason.OthersRun || reason.GPU.Guessed
+	}
+	return false
 }
 
 // whyNot returns why one build would not run here, or nil.
