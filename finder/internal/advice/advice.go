@@ -3,19 +3,18 @@
 //
 // A cure passes through these files in turn:
 //
-//	advice.go     who is hurt, and the majors to give a command for
-//	needs.go      reasons become needs, such as "libcudnn.so.8 for CUDA 12", and repairs
-//	  toolchain.go  the release that a compiler must have
-//	plan.go       each need goes to conda or to a wheel
-//	  conda.go, wheels.go, extras.go, repair.go   the change that meets it
-//	  demands.go, collisions.go                   whom that would hurt
-//	commands.go   the change in the words of the tool that manager.go found
+//	advice.go    who is hurt, and the majors to give a command for
+//	tasks.go     reasons become needs, such as "libcudnn.so.8 for CUDA 12", and repairs. toolchain.go has a compiler's
+//	plan.go      each task goes to its planner, in conda.go, wheels.go (with extras.go) or repair.go
+//	change.go    what the planners add up to
+//	commands.go  that change in the words of the tool that manager.go found
+//
+// All of them read what is installed, and what that demands, from environment.go.
 package advice
 
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
@@ -26,16 +25,17 @@ import (
 
 // Adviser gives cures for one environment.
 type Adviser struct {
-	inv      *inventory.Inventory
+	env      *environment
 	resolver *resolve.Resolver
-	demands  *demands
 }
 
 // New returns an adviser, and reads nothing yet. The resolver tells which major is meant.
 func New(inv *inventory.Inventory, resolver *resolve.Resolver) *Adviser {
-	installed, platform := inv.Sites.Distributions, inventory.PlatformOf(inv.Process)
-	return &Adviser{inv, resolver, &demands{installed.Demands(platform), installed, platform}}
+	return &Adviser{newEnvironment(inv), resolver}
 }
+
+// Installer returns the tool that manages the environment.
+func (a *Adviser) Installer() model.Installer { return a.env.manager().installer }
 
 // Advise fills in the cure of a request's problem, which may be nil, and returns it.
 func (a *Adviser) Advise(problem *model.Problem) *model.Problem {
@@ -63,16 +63,11 @@ func (a *Adviser) Advise(problem *model.Problem) *model.Problem {
 // Where no CUDA wheel is installed, no command can break a requirement of one. So only the hurt packages'
 // requirements are read, and not those of hundreds.
 func (a *Adviser) AdviseOptional(problem *model.Problem) {
-	adviser := a
-	if !slices.ContainsFunc(a.demands.installed.All(), isCUDAWheel) {
-		adviser = New(a.inv, a.resolver)
-		adviser.demands.Demands = a.demands.Among(a.hurtBy(problem))
+	env := *a.env
+	if !slices.ContainsFunc(env.installed.All(), func(d *pydist.Distribution) bool { return catalog.IsCUDAWheel(d.Name()) }) {
+		env.demands = env.demands.Among(a.hurtBy(problem))
 	}
-	adviser.Advise(problem)
-}
-
-func isCUDAWheel(d *pydist.Distribution) bool {
-	return d.NameHasPrefix(catalog.WheelNamespace) || d.NameHasPrefix(catalog.ToolkitWheel) || strings.Contains(d.Name(), "-cu1")
+	(&Adviser{&env, a.resolver}).Advise(problem)
 }
 
 // isConflict is false for an obstacle that the user can get round in this environment, such as with a toolkit.
@@ -85,37 +80,31 @@ func isConflict(obstacle model.Reason) bool {
 }
 
 // CureFor returns one cure for all of some problems, each with its More. Hurt are the packages that have
-// them. Where two problems can't both be cured, the earlier one is.
+// the problems. If two problems can't both be cured, the earlier one is.
 func (a *Adviser) CureFor(hurt []*pydist.Distribution, problems ...*model.Problem) model.Cure {
-	var w wishes
-	for _, problem := range problems {
-		for _, each := range problem.All() {
-			if each.Variable == "" {
-				a.gather(&w, each.Reason)
-			}
-		}
-	}
-	return a.cure(hurt, w)
+	var all tasks
+	all.gather(a.env, hurt, problems)
+	return a.cure(all)
 }
 
 // cure gives one command, or one for each likely major if a need has none.
-func (a *Adviser) cure(hurt []*pydist.Distribution, w wishes) (cure model.Cure) {
+func (a *Adviser) cure(all tasks) (cure model.Cure) {
 	majors := []int{0}
-	if slices.ContainsFunc(w.needs, func(n need) bool { return n.cuda == 0 }) {
-		majors = a.likelyMajors(hurt, w)
+	if slices.ContainsFunc(all.needs, func(n need) bool { return n.cuda == 0 }) {
+		majors = a.likelyMajors(all)
 	}
 	var plans []*plan
 	for _, cuda := range majors {
-		plans = append(plans, a.plan(hurt, w.forMajor(cuda)))
+		plans = append(plans, newPlan(a.env, all.forMajor(cuda)))
 	}
-	// A major that can have everything is better than one that can't. Failing that, the newest speaks for all.
+	// Give a command for each major whose plan meets no obstacle. If every plan meets one, give the newest major's.
 	best := slices.DeleteFunc(slices.Clone(plans), (*plan).isHindered)
 	if len(best) == 0 {
 		best = plans[len(plans)-1:]
 	}
 	for _, p := range best {
 		if fix := p.fix(); fix != nil {
-			cure.Fixes, cure.Commands = append(cure.Fixes, *fix), append(cure.Commands, p.manager.command(*fix))
+			cure.Fixes, cure.Commands = append(cure.Fixes, *fix), append(cure.Commands, a.env.manager().command(*fix))
 		}
 		cure.Obstacle, cure.Notes = p.obstacle(), p.notes
 	}
@@ -123,38 +112,25 @@ func (a *Adviser) cure(hurt []*pydist.Distribution, w wishes) (cure model.Cure) 
 }
 
 // likelyMajors returns the major that is meant, or where nothing says, up to two to give commands for.
-func (a *Adviser) likelyMajors(hurt []*pydist.Distribution, w wishes) []int {
-	if at := slices.IndexFunc(w.needs, func(n need) bool { return n.cuda != 0 }); at >= 0 {
-		return []int{w.needs[at].cuda}
+func (a *Adviser) likelyMajors(all tasks) []int {
+	if at := slices.IndexFunc(all.needs, func(n need) bool { return n.cuda != 0 }); at >= 0 {
+		return []int{all.needs[at].cuda}
 	}
 	var clues resolve.MajorClues
-	if len(hurt) > 0 {
-		clues.Package, clues.Allowed = hurt[0].Name(), a.inv.Packages.DeclaredMajors(hurt[0])
+	if hurt := all.hurt; len(hurt) > 0 {
+		clues.Package, clues.Allowed = hurt[0].Name(), a.env.inv.Packages.DeclaredMajors(hurt[0])
 	}
 	if major, _, _ := a.resolver.ChooseMajor(clues); major.Number != 0 {
 		return []int{major.Number}
 	}
 	majors := catalog.Majors()
-	for _, evidence := range [][]int{clues.Allowed, a.installedMajors(), slices.DeleteFunc(catalog.Majors(), a.isTooNew)} {
+	for _, evidence := range [][]int{clues.Allowed, a.env.installedMajors(), a.env.runnableMajors()} {
 		both := slices.DeleteFunc(slices.Clone(majors), func(major int) bool { return !slices.Contains(evidence, major) })
 		if len(both) > 0 {
 			majors = both
 		}
 	}
 	return majors[max(len(majors)-2, 0):]
-}
-
-func (a *Adviser) isTooNew(major int) bool { return !a.inv.Driver().Runs(major) }
-
-// installedMajors returns the majors that the environment has the basic libraries of.
-func (a *Adviser) installedMajors() []int {
-	majors := []int{a.manager().condaMajor}
-	for _, name := range []string{"cudart", "cublas", "nvrtc"} {
-		for _, d := range a.inv.Sites.Wheels(catalog.LibraryNamed(name).Package) {
-			majors = append(majors, catalog.MajorOf(d.Version))
-		}
-	}
-	return majors
 }
 
 // hurtBy returns the owners of the files that lack something, and then the caller.
@@ -174,12 +150,12 @@ func (a *Adviser) hurtBy(problem *model.Problem) (hurt []*pydist.Distribution) {
 		}
 	}
 	for _, path := range paths {
-		if a.inv.Host.IsAbs(path) {
-			add(a.inv.Packages.OwnerOf(path))
+		if a.env.inv.Host.IsAbs(path) {
+			add(a.env.inv.Packages.OwnerOf(path))
 		}
 	}
-	if caller := a.inv.CallerOf(nil, a.resolver.Settings().Caller); caller != nil {
-		add(a.demands.installed.Named(caller.Name))
+	if caller := a.env.inv.CallerOf(nil, a.resolver.Settings().Caller); caller != nil {
+		add(a.env.installed.Named(caller.Name))
 	}
 	return hurt
 }
@@ -192,15 +168,11 @@ func (a *Adviser) otherMajor(problem *model.Problem) []model.Reason {
 	if !ok || missing.Nearest != nil || missing.Target.FileName == "" || library == nil {
 		return nil
 	}
-	wanted := cmp.Or(missing.CUDA, a.inv.FileTarget(missing.Target.FileName).ID.CUDA())
-	for c := range a.inv.Candidates.All(a.inv.LibraryTarget(library)) {
+	wanted := cmp.Or(missing.CUDA, a.env.inv.FileTarget(missing.Target.FileName).ID.CUDA())
+	for c := range a.env.inv.Candidates.All(a.env.inv.LibraryTarget(library)) {
 		if c.Flaw == nil && c.CUDA != 0 && wanted != 0 && c.CUDA != wanted {
 			return []model.Reason{model.OtherMajorInstalled{Path: c.Path, CUDA: c.CUDA}}
 		}
 	}
 	return nil
-}
-
-func (a *Adviser) platform() catalog.Platform {
-	return catalog.Platform{OS: a.inv.Process.OS, Arch: a.inv.Process.Arch}
 }

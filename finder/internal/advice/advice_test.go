@@ -187,6 +187,15 @@ func TestAFixMeetsEveryRequirement(t *testing.T) {
 			ask: find(12, "nccl"), command: `pip install "nvidia-nccl-cu12!=2.21.5,~=2.20"`,
 		},
 		{
+			about: "the pin for this kernel",
+			setUp: func(m *machine) {
+				m.File("/proc/sys/kernel/osrelease", "5.15.148-tegra\n")
+				requirer(m, "a", `nvidia-nccl-cu12==2.20; "tegra" in platform_release`, `nvidia-nccl-cu12==2.21; "tegra" not in platform_release`,
+					`nvidia-nccl-cu12==2.22; platform_release >= "6"`)
+			},
+			ask: find(12, "nccl"), command: "pip install nvidia-nccl-cu12==2.20",
+		},
+		{
 			about: "the pin of a wheel that it pulls in", setUp: func(m *machine) { requirer(m, "a", "nvidia-cublas-cu12==12.4.5.8") },
 			ask: find(12, "cudnn"), command: "pip install nvidia-cudnn-cu12 nvidia-cublas-cu12==12.4.5.8",
 		},
@@ -459,6 +468,16 @@ func TestARepair(t *testing.T) {
 		{
 			about: "an overwritten file", setUp: both, ask: find(13, "nccl"),
 			command: "pip uninstall -y nvidia-nccl-cu12 && " + reinstall + "nvidia-nccl-cu13==2.32.3",
+		},
+		{
+			about: "of two releases, the one that is allowed",
+			setUp: func(m *machine) {
+				nccl(m, "nvidia-nccl-cu12", "2.20")
+				nccl(m, "nvidia-nccl-cu12", "2.21")
+				requirer(m, "a", "nvidia-nccl-cu12<2.21")
+			},
+			ask:     findings("", model.Collision{First: model.Release{Name: "nvidia-nccl-cu12", Version: "2.21"}, Second: model.Release{Name: "nvidia-nccl-cu12", Version: "2.20"}}),
+			command: "pip uninstall -y nvidia-nccl-cu12 && " + reinstall + "nvidia-nccl-cu12==2.20",
 		},
 		{about: "a CPU wheel over a GPU wheel", setUp: engines, ask: findings("engine-gpu", overGPU), command: "pip uninstall -y engine && " + reinstall + "engine-gpu==1.0"},
 		{

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,42 +11,49 @@ import (
 	"cudapathfinder/finder/internal/pydist"
 )
 
-// prefersConda reports whether conda should meet a need. Even where conda manages the environment, what pip
+// condaPlanner meets needs with conda's packages.
+type condaPlanner struct{ *plan }
+
+// isPreferred reports whether conda should meet a need. Even where conda manages the environment, what pip
 // put there is best served by wheels: a wheel's run path leads to no other copy, and its pins name no other.
-func (p *plan) prefersConda(n need) bool {
-	if _, ok := p.condaSpec(n); !ok || !p.manager.isConda() {
+func (p condaPlanner) isPreferred(n need) bool {
+	if _, ok := p.spec(n); !ok || !p.manager().isConda() {
 		return false
 	}
 	if p.isCondaFile(n.near) {
 		return true
 	}
 	runtime := catalog.LibraryNamed("cudart").Package
-	hasWheels := p.wheelOf(n.target.Package(), n.cuda) != nil || p.manager.condaMajor == 0 && p.wheelOf(runtime, n.cuda) != nil
-	return !hasWheels && !slices.ContainsFunc(p.hurt, func(d *pydist.Distribution) bool { return !isCondas(d) }) &&
-		(len(p.hurt) > 0 || n.near == "" || !p.inv.Sites.IsWheelFile(n.near, nil))
+	hasWheels := p.wheelOf(n.target.Package(), n.cuda) != nil || p.major() == 0 && p.wheelOf(runtime, n.cuda) != nil
+	hurtsWheel := slices.ContainsFunc(n.hurt, func(d *pydist.Distribution) bool { return !isCondas(d) }) ||
+		len(n.hurt) == 0 && n.near != "" && p.inv.Sites.IsWheelFile(n.near, nil)
+	return !hasWheels && !hurtsWheel
 }
 
-// condaSpec fails where conda has another major, since it would replace that, and all that is built for it.
-func (p *plan) condaSpec(n need) (string, bool) {
-	offer, ok := n.item().Conda(n.cuda, p.platform())
+// major returns the major of conda's packages, installed or planned, or zero.
+func (p condaPlanner) major() int { return cmp.Or(p.condaMajor, p.manager().condaMajor) }
+
+// spec fails where conda has another major, since it would replace that, and all that is built for it.
+func (p condaPlanner) spec(n need) (string, bool) {
+	offer, ok := n.item().Conda(n.cuda, p.machine())
 	versions := rangeOf(offer.Range).Intersect(n.versions)
-	if !ok || !n.isPossible(versions) || p.manager.condaMajor != 0 && p.manager.condaMajor != n.cuda {
+	if !ok || !n.isPossible(versions) || p.major() != 0 && p.major() != n.cuda {
 		return "", false
 	}
 	return offer.Name + shortest(versions).String(), true
 }
 
-func (p *plan) installWithConda(n need) {
-	spec, _ := p.condaSpec(n)
+func (p condaPlanner) meet(n need) {
+	spec, _ := p.spec(n)
 	p.condaInstall = p.withSpec(p.condaInstall, spec, n.cuda)
 }
 
-// mendWithConda installs again the package that holds a damaged file. That may not be the one that users ask for:
+// mend installs again the package that holds a damaged file. That may not be the one that users ask for:
 // cuda-cudart has only links to the files of cuda-cudart_linux-64.
-func (p *plan) mendWithConda(n need) {
+func (p condaPlanner) mend(n need) {
 	spec, ok := p.condaOwner(p.inv.Host.Real(n.near))
 	if !ok {
-		spec, ok = p.condaSpec(n)
+		spec, ok = p.spec(n)
 	}
 	if ok {
 		p.condaReinstall = p.withSpec(p.condaReinstall, spec, n.cuda)
@@ -53,9 +61,9 @@ func (p *plan) mendWithConda(n need) {
 }
 
 // condaOwner returns the release whose record lists a file, as "libcublas==12.9.1.4".
-func (a *Adviser) condaOwner(path string) (string, bool) {
+func (e *environment) condaOwner(path string) (string, bool) {
 	const maxRecordSize = 1 << 20 // CUDA's are a few kilobytes.
-	h, prefix := a.inv.Host, a.condaPrefixOf(path)
+	h, prefix := e.inv.Host, e.condaPrefixOf(path)
 	relative, ok := h.Relative(prefix, path)
 	if prefix == "" || !ok {
 		return "", false
@@ -71,35 +79,35 @@ func (a *Adviser) condaOwner(path string) (string, bool) {
 }
 
 // withSpec keeps "cuda-version=12" last, and holds the rest of the plan to that major.
-func (p *plan) withSpec(specs []string, spec string, cuda int) []string {
-	p.manager.condaMajor = cuda
+func (p condaPlanner) withSpec(specs []string, spec string, cuda int) []string {
+	p.condaMajor = cuda
 	return append(appendNew(specs[:max(len(specs)-1, 0)], spec), "cuda-version="+strconv.Itoa(cuda))
 }
 
 // doWithoutWheels turns to conda for what no wheel has. Where conda doesn't manage the environment, it is
 // not asked to share a command with the tool that does.
-func (p *plan) doWithoutWheels(needs []need) {
-	useConda := p.manager.isConda() || p.fix() == nil
+func (p condaPlanner) doWithoutWheels(needs []need) {
+	useConda := len(needs) > 0 && (p.manager().isConda() || p.fix() == nil)
 	for _, n := range needs {
-		spec, ok := p.condaSpec(n)
+		spec, ok := p.spec(n)
 		if ok && useConda {
-			p.installWithConda(n)
+			p.meet(n)
 			spec = ""
 		}
-		if !ok || !p.manager.isConda() {
+		if !ok || !p.manager().isConda() {
 			p.hinder(model.NoWheel{Target: n.target.Target, CUDA: n.cuda, Conda: spec})
 		}
 	}
 }
 
 // isCondaFile reports whether a file lies in a conda environment, outside its site-packages.
-func (a *Adviser) isCondaFile(path string) bool {
-	return path != "" && !a.inv.Sites.IsWheelFile(path, nil) && a.condaPrefixOf(path) != ""
+func (e *environment) isCondaFile(path string) bool {
+	return path != "" && !e.inv.Sites.IsWheelFile(path, nil) && e.condaPrefixOf(path) != ""
 }
 
-func (a *Adviser) condaPrefixOf(path string) string {
-	if root, ok := a.inv.Shapes.RootOf(path); ok {
-		return a.inv.Shapes.CondaPrefixOf(root)
+func (e *environment) condaPrefixOf(path string) string {
+	if root, ok := e.inv.Shapes.RootOf(path); ok {
+		return e.inv.Shapes.CondaPrefixOf(root)
 	}
 	return ""
 }

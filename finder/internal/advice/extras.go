@@ -12,13 +12,17 @@ import (
 
 // installExtra gets a wheel through an extra of a hurt package, such as gpu[cu12], and reports whether one would do.
 // The package's version is pinned, so that the installer leaves it as it is.
-func (p *plan) installExtra(r requirement) bool {
-	for _, d := range p.hurt {
-		if !p.canAskFor(d) || p.isAlwaysBrought(d, r) {
+func (p wheelPlanner) installExtra(r requirement) bool {
+	alwaysBrings := map[*pydist.Distribution]bool{}
+	for _, each := range p.demandsOn(r.Name) {
+		alwaysBrings[each.By] = alwaysBrings[each.By] || each.Extra == ""
+	}
+	for _, d := range p.need.hurt {
+		if alwaysBrings[d] || !p.canAskFor(d) {
 			continue
 		}
 		for _, extra := range p.smallestFirst(d) {
-			if p.installThrough(d, []string{extra}, d.Requires(p.demands.platform, extra), r) {
+			if p.installThrough(d, []string{extra}, d.Requires(p.platform, extra), r) {
 				return true
 			}
 		}
@@ -28,11 +32,11 @@ func (p *plan) installExtra(r requirement) bool {
 
 // completePackage gets a wheel by asking for a hurt package that requires it, if that package lacks other
 // requirements too, as after an install with --no-deps. CUDA's wheels alone would leave its import failing.
-func (p *plan) completePackage(r requirement) bool {
-	for _, d := range p.hurt {
-		all := d.Requires(p.demands.platform)
+func (p wheelPlanner) completePackage(r requirement) bool {
+	for _, d := range p.need.hurt {
+		all := d.Requires(p.platform)
 		rest := slices.DeleteFunc(slices.Clone(all), func(declared pydist.Requirement) bool {
-			return !catalog.IsCUDAWheel(declared.Name) && declared.URL == "" && inventory.MajorsOf(declared) == nil && p.demands.installed.Named(declared.Name) == nil
+			return !catalog.IsCUDAWheel(declared.Name) && declared.URL == "" && inventory.MajorsOf(declared) == nil && p.installed.Named(declared.Name) == nil
 		})
 		if len(rest) < len(all) && p.canAskFor(d) && p.installThrough(d, nil, rest, r) {
 			return true
@@ -42,7 +46,7 @@ func (p *plan) completePackage(r requirement) bool {
 }
 
 // installThrough names a package in the command, if its requirements bring a wheel and harm nobody.
-func (p *plan) installThrough(d *pydist.Distribution, extras []string, requirements []pydist.Requirement, r requirement) bool {
+func (p wheelPlanner) installThrough(d *pydist.Distribution, extras []string, requirements []pydist.Requirement, r requirement) bool {
 	all, ok := p.broughtBy(requirements, r.cuda)
 	at := slices.IndexFunc(all, func(brought requirement) bool { return brought.Name == r.Name })
 	if !ok || at < 0 || all[at].Range.Intersect(r.Range).IsEmpty() {
@@ -54,32 +58,22 @@ func (p *plan) installThrough(d *pydist.Distribution, extras []string, requireme
 	return true
 }
 
-// canAskFor reports whether a command may name an installed package. pip takes the installed copy, wherever that
-// came from, but a project's tool would look for it on the index.
-func (p *plan) canAskFor(d *pydist.Distribution) bool {
-	return d.Version.Valid() && !isCondas(d) && catalog.PackageOfWheel(d.Name()) == nil && (d.FromIndex() || !p.manager.isProject)
-}
-
-func (p *plan) isAlwaysBrought(d *pydist.Distribution, r requirement) bool {
-	return slices.ContainsFunc(p.demands.on(r.Name), func(each demand) bool { return each.By == d && each.Extra == "" })
-}
-
 // smallestFirst returns a package's extras, with those that the plan has already ahead of the rest.
-func (p *plan) smallestFirst(d *pydist.Distribution) []string {
+func (p wheelPlanner) smallestFirst(d *pydist.Distribution) []string {
 	size := func(extra string) int {
 		if planned := p.planned(d.Name()); planned != nil && slices.Contains(planned.Extras, extra) {
 			return -1
 		}
-		return len(d.AddedBy(p.demands.platform, extra))
+		return len(d.AddedBy(p.platform, extra))
 	}
 	return slices.SortedStableFunc(slices.Values(d.Extras()), func(a, b string) int { return cmp.Compare(size(a), size(b)) })
 }
 
 // broughtBy returns what an installer would add for some requirements. It fails unless all of that is CUDA of one
 // major, and harms nobody.
-func (p *plan) broughtBy(requirements []pydist.Requirement, cuda int) (all []requirement, ok bool) {
+func (p wheelPlanner) broughtBy(requirements []pydist.Requirement, cuda int) (all []requirement, ok bool) {
 	for _, declared := range requirements {
-		if p.demands.installed.Meets(declared) && len(declared.Extras) == 0 || !catalog.IsCUDAWheel(declared.Name) && p.demands.installed.Meets(declared) {
+		if p.installed.Meets(declared) && len(declared.Extras) == 0 || !catalog.IsCUDAWheel(declared.Name) && p.installed.Meets(declared) {
 			continue
 		}
 		if !catalog.IsCUDAWheel(declared.Name) || declared.URL != "" || !slices.Contains(inventory.MajorsOf(declared), cuda) {
@@ -119,8 +113,8 @@ func wheelsIn(declared pydist.Requirement, cuda int) []requirement {
 
 // declared returns the versions of a wheel that the hurt packages name under an extra, which a loose wheel
 // keeps to if it can.
-func (p *plan) declared(name string) (versions version.Range) {
-	for _, d := range p.hurt {
+func (p wheelPlanner) declared(name string) (versions version.Range) {
+	for _, d := range p.need.hurt {
 		for _, r := range p.inv.Packages.Requirements(d) {
 			if r.Name == name {
 				versions = preferring(versions, r.Range)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/version"
@@ -24,10 +25,11 @@ type manager struct {
 
 func (m manager) isConda() bool { return m.installer == model.CondaTool || m.installer == model.Pixi }
 
-// Installer returns the tool that manages the caller's environment.
-func (a *Adviser) Installer() model.Installer { return a.manager().installer }
+// managerFinder tells the manager from the marks that it leaves.
+type managerFinder struct{ inv *inventory.Inventory }
 
-func (a *Adviser) manager() manager {
+func findManager(inv *inventory.Inventory) manager {
+	a := managerFinder{inv}
 	h, prefix := a.inv.Host, a.prefix()
 	m := manager{installer: model.Pip, conda: "conda"}
 	if !h.IsAbs(prefix) {
@@ -56,7 +58,7 @@ func (a *Adviser) manager() manager {
 
 const maxLockSize = 16 << 20
 
-func (a *Adviser) prefix() string {
+func (a managerFinder) prefix() string {
 	if python := a.inv.Process.Python; python != nil {
 		return a.inv.Host.Clean(python.Prefix)
 	}
@@ -64,7 +66,7 @@ func (a *Adviser) prefix() string {
 }
 
 // besideVenv returns the path of a file in the project that an environment is the ".venv" of, or "".
-func (a *Adviser) besideVenv(prefix, name string) string {
+func (a managerFinder) besideVenv(prefix, name string) string {
 	h := a.inv.Host
 	if path := h.Join(h.Dir(prefix), name); h.Base(prefix) == ".venv" && h.IsFile(path) {
 		return path
@@ -73,14 +75,14 @@ func (a *Adviser) besideVenv(prefix, name string) string {
 }
 
 // isPoetrys allows for Poetry keeping most environments in its cache, far from their projects.
-func (a *Adviser) isPoetrys(prefix string) bool {
+func (a managerFinder) isPoetrys(prefix string) bool {
 	h := a.inv.Host
 	isInCache := h.Base(h.Dir(prefix)) == "virtualenvs" && strings.Contains(prefix, "pypoetry")
 	return isInCache || a.besideVenv(prefix, "poetry.lock") != "" || a.installedBy("Poetry")("cudapathfinder")
 }
 
-func (a *Adviser) installedBy(tool string) func(name string) bool {
-	return func(name string) bool { return wasInstalledBy(a.demands.installed.Named(name), tool) }
+func (a managerFinder) installedBy(tool string) func(name string) bool {
+	return func(name string) bool { return wasInstalledBy(a.inv.Sites.Distributions.Named(name), tool) }
 }
 
 func wasInstalledBy(d *pydist.Distribution, tool string) bool {
@@ -89,7 +91,7 @@ func wasInstalledBy(d *pydist.Distribution, tool string) bool {
 
 // condaProgram returns the program that made an environment, since a user of micromamba has no conda.
 // The history starts with a line such as "# cmd: /usr/bin/micromamba create -n gpu".
-func (a *Adviser) condaProgram(prefix string) string {
+func (a managerFinder) condaProgram(prefix string) string {
 	h := a.inv.Host
 	_, command, _ := strings.Cut(h.Text(h.Join(prefix, "conda-meta/history"), 4096), "# cmd: ")
 	program, _, _ := strings.Cut(command, " ")
@@ -99,7 +101,7 @@ func (a *Adviser) condaProgram(prefix string) string {
 	return "conda"
 }
 
-func (a *Adviser) condaMajor(prefix string) int {
+func (a managerFinder) condaMajor(prefix string) int {
 	records, _ := a.inv.Host.List(a.inv.Host.Join(prefix, "conda-meta"))
 	for _, name := range []string{"cuda-version-", "cudatoolkit-"} {
 		if at := slices.IndexFunc(records, func(record string) bool { return strings.HasPrefix(record, name) }); at >= 0 {

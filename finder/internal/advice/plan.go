@@ -8,60 +8,101 @@ import (
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
+	"cudapathfinder/finder/internal/version"
 )
 
-// plan is one change to the environment, in the making.
+// plan is a change to the environment in the making, with what stands in its way.
 type plan struct {
-	*Adviser
-	manager manager
-	hurt    []*pydist.Distribution
-	needs   []need
-
-	remove, reinstall            []*pydist.Distribution
-	install                      []requirement
-	condaInstall, condaReinstall []string
-	obstacles, notes             []model.Reason
+	*environment
+	change
+	hurt []*pydist.Distribution
+	// moving holds the installed distributions that get another version, whose demands therefore lapse.
+	moving map[string]bool
+	// demanded remembers what the demands in force allow of each name.
+	demanded         map[string]version.Range
+	obstacles, notes []model.Reason
 }
 
-func (a *Adviser) plan(hurt []*pydist.Distribution, w wishes) *plan {
-	p := &plan{Adviser: a, hurt: hurt, needs: w.needs}
-	if len(w.needs)+len(w.choices)+len(w.repairs) == 0 {
-		return p
+func newPlan(env *environment, all tasks) *plan {
+	p := &plan{environment: env, hurt: all.hurt, moving: map[string]bool{}, demanded: map[string]version.Range{}}
+	needs := all.needs
+	for _, choice := range all.choices {
+		needs = slices.Concat(needs, p.choose(choice))
 	}
-	p.manager = a.manager()
-	for _, choice := range w.choices {
-		p.choose(choice)
+	for _, n := range needs {
+		if d := p.installed.Named(n.target.Package().WheelFor(n.cuda)); d != nil && !n.versions.Contains(d.Version) {
+			p.moving[d.Name()] = true
+		}
 	}
-	for _, repair := range w.repairs {
-		repair(p)
+	for _, repair := range all.repairs {
+		repair(repairer{p})
 	}
+	conda := condaPlanner{p}
 	var withoutWheel []need
-	for _, n := range p.needs {
+	for _, n := range needs {
 		switch {
-		case p.prefersConda(n):
-			p.installWithConda(n)
-		case !p.installWheel(n):
+		case conda.isPreferred(n):
+			conda.meet(n)
+		case !(wheelPlanner{p, n}).meet():
 			withoutWheel = append(withoutWheel, n)
 		}
 	}
-	p.doWithoutWheels(withoutWheel)
+	conda.doWithoutWheels(withoutWheel)
 	return p
 }
 
-// choose takes on the first set of needs that can be met in full. Half of one would cure nothing.
-func (p *plan) choose(choice [][]need) {
+// choose returns the first set of needs that can be met in full. Half of one would cure nothing.
+func (p *plan) choose(choice [][]need) []need {
 	var first *plan
 	for _, needs := range choice {
-		trial := p.plan(p.hurt, wishes{needs: needs})
-		if !trial.isHindered() {
-			p.needs = slices.Concat(p.needs, needs)
-			return
+		needs = slices.Clone(needs)
+		for i := range needs {
+			needs[i].hurt = p.hurt
 		}
-		first = cmp.Or(first, trial)
+		attempt := newPlan(p.environment, tasks{hurt: p.hurt, needs: needs})
+		if !attempt.isHindered() {
+			return needs
+		}
+		first = cmp.Or(first, attempt)
 	}
 	for _, obstacle := range first.obstacles {
 		p.hinder(obstacle)
 	}
+	return nil
+}
+
+// inForce returns the demands on a name that outlast the plan.
+func (p *plan) inForce(name string) []demand {
+	return slices.DeleteFunc(p.demandsOn(name), func(d demand) bool { return p.moving[d.By.Name()] || slices.Contains(p.remove, d.By) })
+}
+
+// allowed returns the versions of a distribution that the installed packages, and the plan so far, allow.
+func (p *plan) allowed(name string) version.Range {
+	if _, ok := p.demanded[name]; !ok {
+		p.demanded[name] = allowedBy(p.inForce(name))
+	}
+	if planned := p.planned(name); planned != nil {
+		return p.demanded[name].Intersect(planned.Range)
+	}
+	return p.demanded[name]
+}
+
+func (p *plan) uninstall(d *pydist.Distribution) {
+	p.remove = append(p.remove, d)
+	clear(p.demanded)
+}
+
+// rivalOf returns the name of a wheel, installed or planned, that has the same files as one, or "".
+func (p *plan) rivalOf(r requirement, countHeaders bool) string {
+	for _, major := range catalog.Majors() {
+		if r.pkg != nil && (r.pkg.Collides(r.cuda, major) || countHeaders && r.pkg.SharesFolder(r.cuda, major)) {
+			installed := p.wheelOf(r.pkg, major)
+			if name := r.pkg.WheelFor(major); p.planned(name) != nil || installed != nil && !slices.Contains(p.remove, installed) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 func (p *plan) isHindered() bool { return len(p.obstacles) > 0 }
@@ -80,51 +121,4 @@ func (p *plan) obstacle() model.Reason {
 		return p.obstacles[0]
 	}
 	return model.Obstacles{Each: p.obstacles}
-}
-
-// hurtNames leaves out NVIDIA's own wheels, which nobody would put in an environment of their own.
-func (p *plan) hurtNames() (names []string) {
-	for _, d := range p.hurt {
-		if catalog.PackageOfWheel(d.Name()) == nil {
-			names = append(names, d.Name())
-		}
-	}
-	return names
-}
-
-// fix returns the steps of the plan as a chain, or nil if there are none. Removing a wheel deletes the files that
-// it shares with another, so that comes first.
-func (p *plan) fix() (first *model.Fix) {
-	var removed, reinstalled []string
-	for _, d := range p.remove {
-		removed = appendNew(removed, d.Name())
-	}
-	for _, d := range p.reinstall {
-		if !p.replaces(d) {
-			reinstalled = appendNew(reinstalled, d.Pin())
-		}
-	}
-	steps := []model.Fix{
-		{Action: model.Uninstall, Wheels: removed},
-		{Action: model.Install, Conda: p.condaInstall},
-		{Action: model.Reinstall, Conda: p.condaReinstall},
-		{Action: model.Install, Wheels: p.requirements()},
-		{Action: model.Reinstall, Wheels: reinstalled},
-	}
-	for _, step := range slices.Backward(steps) {
-		if len(step.Wheels)+len(step.Conda) > 0 {
-			step.Then = first
-			first = &step
-		}
-	}
-	return first
-}
-
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

@@ -9,19 +9,12 @@ import (
 	"cudapathfinder/finder/internal/pydist"
 )
 
-// distribution returns an installed release, or nil.
-func (a *Adviser) distribution(release model.Release) *pydist.Distribution {
-	for _, d := range a.demands.installed.All() {
-		if d.Version == release.Version && d.Name() == pydist.NormalizeName(release.Name) {
-			return d
-		}
-	}
-	return nil
-}
+// repairer mends distributions that are installed: damaged ones, and those that have the same files.
+type repairer struct{ *plan }
 
 // recover serves a need whose wheel is installed already, for which a plain install would do nothing.
 // If the file is there and sound, the trouble is not one that an installer can cure.
-func (p *plan) recover(d *pydist.Distribution, n need) {
+func (p repairer) recover(d *pydist.Distribution, n need) {
 	h := p.inv.Host
 	isSound := func(entry pydist.Entry) bool {
 		isTarget := n.target.Entry == nil && n.target.MayBeIn(h.Base(entry.Path)) ||
@@ -38,19 +31,19 @@ func (p *plan) recover(d *pydist.Distribution, n need) {
 }
 
 // isInPlace reports whether a file is there, with the size that a wheel gave it.
-func (p *plan) isInPlace(d *pydist.Distribution, path string) bool {
+func (p repairer) isInPlace(d *pydist.Distribution, path string) bool {
 	entry, listed := d.Lists(path)
 	info, err := p.inv.Host.Stat(path)
 	return listed && err == nil && (entry.Size < 0 || entry.Size == info.Size)
 }
 
 // installedRival returns another major's wheel that has the same binaries as one, or nil.
-func (p *plan) installedRival(d *pydist.Distribution) *pydist.Distribution {
-	return p.demands.installed.Named(p.rivalOf(requirement{pkg: catalog.PackageOfWheel(d.Name()), cuda: majorOf(d)}, false))
+func (p repairer) installedRival(d *pydist.Distribution) *pydist.Distribution {
+	return p.installed.Named(p.rivalOf(requirement{pkg: catalog.PackageOfWheel(d.Name()), cuda: majorOf(d)}, false))
 }
 
 // mend puts a distribution's files back. It may be nil.
-func (p *plan) mend(d *pydist.Distribution) {
+func (p repairer) mend(d *pydist.Distribution) {
 	if d == nil || slices.Contains(p.remove, d) {
 		return
 	}
@@ -62,7 +55,7 @@ func (p *plan) mend(d *pydist.Distribution) {
 }
 
 // putBack installs the same release again, or else one that the installed packages allow.
-func (p *plan) putBack(d *pydist.Distribution) {
+func (p repairer) putBack(d *pydist.Distribution) {
 	pkg, allowed := catalog.PackageOfWheel(d.Name()), p.allowed(d.Name())
 	switch {
 	case pkg != nil && !allowed.Contains(d.Version) && !allowed.IsEmpty():
@@ -79,8 +72,8 @@ func canFetch(d *pydist.Distribution) bool {
 	return !isCondas(d) && (d.FromIndex() || catalog.PackageOfWheel(d.Name()) != nil && d.Version.Valid())
 }
 
-// part ends a collision over some files, by removing the distribution that has the weaker claim to stay.
-func (p *plan) part(a, b *pydist.Distribution, shared []string) {
+// endCollision ends a collision over some files, by removing the distribution that has the weaker claim to stay.
+func (p repairer) endCollision(a, b *pydist.Distribution, shared []string) {
 	if a == nil || b == nil || slices.Contains(p.remove, a) || slices.Contains(p.remove, b) {
 		return
 	}
@@ -91,7 +84,7 @@ func (p *plan) part(a, b *pydist.Distribution, shared []string) {
 }
 
 // claimToStay is a list of points, the weightiest first.
-func (p *plan) claimToStay(d *pydist.Distribution, shared []string) []int {
+func (p repairer) claimToStay(d *pydist.Distribution, shared []string) []int {
 	points := func(holds bool) int {
 		if holds {
 			return 1
@@ -109,26 +102,28 @@ func (p *plan) claimToStay(d *pydist.Distribution, shared []string) []int {
 
 // uses returns the demands on a distribution. A hurt package is in use itself, and so is a CUDA wheel of the
 // major that one is built for, declared or not.
-func (p *plan) uses(d *pydist.Distribution) []demand {
-	uses := p.inForce(d.Name())
+func (p repairer) uses(d *pydist.Distribution) []demand {
+	uses, isWheel := p.inForce(d.Name()), catalog.IsCUDAWheel(d.Name())
+	counted := map[*pydist.Distribution]bool{}
+	for _, each := range uses {
+		counted[each.By] = true
+	}
 	for _, hurt := range p.hurt {
-		switch isWheel := catalog.PackageOfWheel(d.Name()) != nil; {
-		case slices.ContainsFunc(uses, func(each demand) bool { return each.By == hurt }):
-		case hurt == d && !isWheel, isWheel && catalog.PackageOfWheel(hurt.Name()) == nil && p.isBuiltFor(hurt, majorOf(d)):
-			uses = append(uses, demand{Demand: pydist.Demand{By: hurt}})
+		if !counted[hurt] && (hurt == d && !isWheel || isWheel && !catalog.IsCUDAWheel(hurt.Name()) && p.isBuiltFor(hurt, majorOf(d))) {
+			counted[hurt], uses = true, append(uses, demand{Demand: pydist.Demand{By: hurt}})
 		}
 	}
 	return uses
 }
 
-func (p *plan) isBuiltFor(d *pydist.Distribution, cuda int) bool {
+func (p repairer) isBuiltFor(d *pydist.Distribution, cuda int) bool {
 	caller := p.inv.CallerNamed(d.Name())
 	return caller != nil && slices.Equal(caller.Majors(func() bool { return true }), []int{cuda})
 }
 
 // keepOnly removes one of two distributions that have the same files. That deletes those files, so the other is
 // installed again. Two releases of one name are what a failed upgrade leaves, and removing one hurts nobody.
-func (p *plan) keepOnly(keep, drop *pydist.Distribution) {
+func (p repairer) keepOnly(keep, drop *pydist.Distribution) {
 	switch uses := p.uses(drop); {
 	case len(uses) > 0 && keep.Name() != drop.Name():
 		if keep.Name() > drop.Name() { // One order, however the pair was met.
@@ -138,13 +133,13 @@ func (p *plan) keepOnly(keep, drop *pydist.Distribution) {
 	case !canFetch(keep):
 		p.hinder(model.NotFromIndex{Package: releaseOf(keep)})
 	default:
-		p.remove = append(p.remove, drop)
+		p.uninstall(drop)
 		p.putBack(keep)
 	}
 }
 
-func (p *plan) removeUnlessRequired(d *pydist.Distribution) {
+func (p repairer) removeUnlessRequired(d *pydist.Distribution) {
 	if len(p.inForce(d.Name())) == 0 {
-		p.remove = append(p.remove, d)
+		p.uninstall(d)
 	}
 }

@@ -11,34 +11,40 @@ import (
 	"cudapathfinder/finder/internal/version"
 )
 
-// installWheel meets a need, or notes what stands in the way. It returns false if no wheel could meet it.
-func (p *plan) installWheel(n need) bool {
-	pkg := n.target.Package()
-	offer, ok := n.item().Wheel(n.cuda, p.platform())
+// wheelPlanner meets one need with wheels.
+type wheelPlanner struct {
+	*plan
+	need need
+}
+
+// meet adds to the plan, or notes what stands in the way. It returns false if no wheel could meet the need.
+func (p wheelPlanner) meet() bool {
+	n, pkg := p.need, p.need.target.Package()
+	offer, ok := n.item().Wheel(n.cuda, p.machine())
 	needed := rangeOf(offer.Range).Intersect(n.versions)
 	if !ok || !n.isPossible(needed) {
 		return false
 	}
 	versions := needed.Intersect(p.allowed(offer.Name))
-	installed := p.demands.installed.Named(offer.Name)
+	installed := p.installed.Named(offer.Name)
 	switch holdsIt := installed != nil && needed.Contains(installed.Version); {
 	case holdsIt && (versions.Contains(installed.Version) || versions.IsEmpty()):
 		if n.absent {
-			p.recover(installed, n)
+			repairer{p.plan}.recover(installed, n)
 		}
 	case versions.IsEmpty():
 		p.hinder(model.VersionConflict{Needed: offer.Name + shortest(needed).String(), For: p.hurtNames(), Demands: describe(p.against(offer.Name, needed))})
 	case p.installExtra(wheel(pkg, n.cuda, versions)), p.completePackage(wheel(pkg, n.cuda, versions)):
 	default:
-		p.installLoose(wheel(pkg, n.cuda, preferring(versions, p.declared(offer.Name))), n)
+		p.installLoose(wheel(pkg, n.cuda, preferring(versions, p.declared(offer.Name))))
 	}
 	return true
 }
 
-func (p *plan) installLoose(r requirement, n need) {
+func (p wheelPlanner) installLoose(r requirement) {
 	r.Range = preferring(r.Range, p.inStep(r.pkg, r.cuda))
 	all := p.withPulls(r)
-	if obstacle := p.overwritten(all, n.target.Entry != nil); obstacle != nil {
+	if obstacle := p.overwritten(all, p.need.target.Entry != nil); obstacle != nil {
 		p.hinder(obstacle)
 		return
 	}
@@ -53,10 +59,10 @@ func (p *plan) installLoose(r requirement, n need) {
 }
 
 // majorOnly returns the range that only says which major a wheel is for, as "==12.*" does for nvidia-cusparse.
-func (p *plan) majorOnly(r requirement) version.Range {
+func (p wheelPlanner) majorOnly(r requirement) version.Range {
 	for _, t := range p.allTargets() {
 		if t.Package() == r.pkg {
-			offer, _ := need{target: t}.item().Wheel(r.cuda, p.platform())
+			offer, _ := need{target: t}.item().Wheel(r.cuda, p.machine())
 			return rangeOf(offer.Range)
 		}
 	}
@@ -65,10 +71,10 @@ func (p *plan) majorOnly(r requirement) version.Range {
 
 // toolkitFor returns the requirement of cuda-toolkit that should choose a wheel's version, if there is one.
 // Only its metadata knows which cuSPARSE is of release 12.4.
-func (p *plan) toolkitFor(r requirement) (requirement, bool) {
+func (p wheelPlanner) toolkitFor(r requirement) (requirement, bool) {
 	toolkit := requirement{Requirement: pydist.Requirement{Name: catalog.ToolkitWheel, Range: p.allowed(catalog.ToolkitWheel)}}
-	installed := p.demands.installed.Named(catalog.ToolkitWheel)
-	for _, d := range p.demands.on(r.Name) {
+	installed := p.installed.Named(catalog.ToolkitWheel)
+	for _, d := range p.demandsOn(r.Name) {
 		if d.through != nil && installed == nil {
 			toolkit.Extras = appendNew(toolkit.Extras, d.through.Extras...)
 		}
@@ -78,7 +84,7 @@ func (p *plan) toolkitFor(r requirement) (requirement, bool) {
 	}
 	// The newest cuSPARSE would fail to load with the nvJitLink that is here.
 	linker := p.wheelOf(catalog.LibraryNamed("nvJitLink").Package, r.cuda)
-	if linker == nil || p.moves(linker.Name()) || !r.pkg.NeedsJitLinkOfItsRelease() || !implies(p.majorOnly(r), r.Range) {
+	if linker == nil || p.moving[linker.Name()] || !r.pkg.NeedsJitLinkOfItsRelease() || !implies(p.majorOnly(r), r.Range) {
 		return toolkit, false
 	}
 	toolkit.Extras = []string{r.pkg.ToolkitExtra()}
@@ -91,14 +97,14 @@ func (p *plan) toolkitFor(r requirement) (requirement, bool) {
 
 // withPulls returns a wheel, and then those that the installer would add, or that must move with it. An installer
 // heeds only the requirements that it is given, so each has the range that the installed packages allow.
-func (p *plan) withPulls(r requirement) []requirement {
+func (p wheelPlanner) withPulls(r requirement) []requirement {
 	all := []requirement{r}
 	for _, pkg := range r.pkg.Pulls(r.cuda) {
 		pulled := wheel(pkg, r.cuda, p.allowed(pkg.WheelFor(r.cuda)))
 		if release := soleRelease(r.Range); r.pkg.IsCompiler() && release != "" {
 			pulled.Range = preferring(pulled.Range, rangeOf(pkg.InToolkit(release)))
 		}
-		installed := p.demands.installed.Named(pulled.Name)
+		installed := p.installed.Named(pulled.Name)
 		if !pulled.Range.IsEmpty() && (installed == nil || r.pkg.IsCompiler() && !pulled.Range.Contains(installed.Version)) {
 			all = append(all, pulled.broughtWithin(version.Range{}))
 		}
@@ -106,35 +112,8 @@ func (p *plan) withPulls(r requirement) []requirement {
 	return all
 }
 
-// allowed returns the versions of a wheel that the installed packages, and the plan so far, allow.
-func (p *plan) allowed(name string) version.Range {
-	allowed := allowedBy(p.inForce(name))
-	if planned := p.planned(name); planned != nil {
-		return allowed.Intersect(planned.Range)
-	}
-	return allowed
-}
-
-// inForce returns the demands on a wheel that outlast the plan.
-func (p *plan) inForce(name string) []demand {
-	return slices.DeleteFunc(slices.Clone(p.demands.on(name)), func(d demand) bool {
-		return slices.Contains(p.remove, d.By) || p.moves(d.By.Name())
-	})
-}
-
-// moves reports whether a need calls for another version of an installed wheel.
-func (p *plan) moves(name string) bool {
-	return slices.ContainsFunc(p.needs, func(n need) bool {
-		if n.target.Package().WheelFor(n.cuda) != name {
-			return false
-		}
-		installed := p.demands.installed.Named(name)
-		return installed != nil && !n.versions.Contains(installed.Version)
-	})
-}
-
 // against returns the demands that rule out some versions, or all of them if none does so alone.
-func (p *plan) against(name string, needed version.Range) []demand {
+func (p wheelPlanner) against(name string, needed version.Range) []demand {
 	all := slices.DeleteFunc(p.inForce(name), func(d demand) bool { return d.Range.IsAny() })
 	alone := slices.DeleteFunc(slices.Clone(all), func(d demand) bool { return !d.Range.Intersect(needed).IsEmpty() })
 	if len(alone) > 0 {
@@ -143,13 +122,29 @@ func (p *plan) against(name string, needed version.Range) []demand {
 	return all
 }
 
-// wheelOf returns a package's installed wheel for a major, or nil. A placeholder doesn't count.
-func (a *Adviser) wheelOf(pkg *catalog.Package, cuda int) *pydist.Distribution {
-	d := a.demands.installed.Named(pkg.WheelFor(cuda))
-	if d == nil || pkg.FollowsCUDA && d.Version.Major() != cuda {
-		return nil
+// overwritten returns the obstacle if any of some wheels has the files of another major's, or nil. Wheels that
+// share only headers get by, unless it is such files that are needed.
+func (p wheelPlanner) overwritten(wheels []requirement, countHeaders bool) model.Reason {
+	for i, r := range wheels {
+		if other := p.rivalOf(r, countHeaders && i == 0); other != "" {
+			obstacle := model.WouldOverwrite{Wheel: r.Name, For: p.hurtNames(), Other: other, Demands: describe(p.inForce(other))}
+			if i > 0 {
+				obstacle.PulledBy = wheels[0].Name
+			}
+			return obstacle
+		}
 	}
-	return d
+	return nil
+}
+
+// hurtNames leaves out NVIDIA's own wheels, which nobody would put in an environment of their own.
+func (p wheelPlanner) hurtNames() (names []string) {
+	for _, d := range p.need.hurt {
+		if catalog.PackageOfWheel(d.Name()) == nil {
+			names = append(names, d.Name())
+		}
+	}
+	return names
 }
 
 // majorOf returns the major of one of the catalog's wheels, or zero.

@@ -136,7 +136,7 @@ func undeclared(u *use, carriers []pydist.Requirement) model.Finding {
 
 // forOtherMajors finds the requirements that every user gets, and that are for a major which no binary links.
 func (d *declarations) forOtherMajors(u *uses, blamed map[string]bool) (findings []model.Finding) {
-	for _, r := range d.contents.distribution.Requires(inventory.PlatformOf(d.contents.inv.Process)) {
+	for _, r := range d.contents.distribution.Requires(d.contents.inv.Platform()) {
 		suits := slices.ContainsFunc(u.majors, func(major int) bool { return allows(r, major) })
 		if u.certain && !suits && !blamed[r.String()] && !isToolOnly(r) {
 			blamed[r.String()] = true

@@ -49,15 +49,15 @@ func New(h *host.Host, process *model.Process, roots []string, preferSystem bool
 	inv.Files = &Inspector{host: h, arch: process.Arch, loader: inv.Loader, origins: inv.Origins, order: inv.Order}
 	inv.Loaded = &Loaded{host: h, libraries: process.Loaded, files: inv.Files}
 	inv.Candidates = &Candidates{host: h, env: inv.Env, order: inv.Order, files: inv.Files, loaded: inv.Loaded}
-	inv.Packages = &Packages{host: h, python: process.Python, platform: PlatformOf(process), installed: inv.Sites.Distributions}
+	inv.Packages = &Packages{host: h, python: process.Python, platform: inv.Platform(), installed: inv.Sites.Distributions}
 	inv.Suppliers = &Suppliers{host: h, order: inv.Order, packages: inv.Packages}
 	return inv
 }
 
-// PlatformOf describes a process as the markers of requirements see it.
-func PlatformOf(process *model.Process) pydist.Platform {
-	platform := pydist.Platform{OS: process.OS, Arch: process.Arch}
-	if python := process.Python; python != nil {
+// Platform describes the process as the markers of requirements see it.
+func (inv *Inventory) Platform() pydist.Platform {
+	platform := pydist.Platform{OS: inv.Process.OS, Arch: inv.Process.Arch, Host: inv.Host}
+	if python := inv.Process.Python; python != nil {
 		platform.Python, platform.Implementation = python.Version, python.Implementation
 	}
 	return platform

@@ -112,24 +112,16 @@ func (o *Origins) inSite(site, path string, p *catalog.Package) Origin {
 	return origin
 }
 
-// claim is a wheel's word that it installed a file of some size.
-type claim struct {
-	wheel *pydist.Distribution
-	size  int64
-}
-
 // ownerInSite reads only the RECORDs of the wheels that could hold a file.
 func (o *Origins) ownerInSite(site, path string, p *catalog.Package) *pydist.Distribution {
 	relative, _ := o.host.Relative(site, path)
-	var claims []claim
+	var claimants []*pydist.Distribution
 	for _, d := range o.possibleOwners(site, p) {
-		if entry, ok := d.Lists(path); ok {
-			claims = append(claims, claim{d, entry.Size})
-		} else if p != nil && len(d.Record()) == 0 && wouldFill(d.Name(), relative, p) {
-			claims = append(claims, claim{d, -1})
+		if _, ok := d.Lists(path); ok || p != nil && len(d.Record()) == 0 && wouldFill(d.Name(), relative, p) {
+			claimants = append(claimants, d)
 		}
 	}
-	return o.soleOwner(path, claims)
+	return o.sites.Distributions.WriterOf(path, claimants)
 }
 
 // possibleOwners returns a package's wheels, or outside the catalog all that are named like NVIDIA's.
@@ -151,16 +143,4 @@ func wouldFill(wheel, relative string, p *catalog.Package) bool {
 		return wheel == p.WheelFor(cuda)
 	}
 	return catalog.MajorInName(wheel) != 0 || p.Wheel13 == ""
-}
-
-// soleOwner returns the wheel that wrote a file. Of several that claim it, that is the one that has its size right.
-func (o *Origins) soleOwner(path string, claims []claim) *pydist.Distribution {
-	if len(claims) > 1 {
-		info, _ := o.host.Stat(path)
-		claims = slices.DeleteFunc(claims, func(c claim) bool { return c.size != info.Size })
-	}
-	if len(claims) != 1 {
-		return nil
-	}
-	return claims[0].wheel
 }

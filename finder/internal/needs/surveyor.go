@@ -99,7 +99,7 @@ func (sv *Surveyor) isPreloaded(p *inventory.Package) bool {
 func (sv *Surveyor) inherited(p *inventory.Package, t inventory.Target) *model.Found {
 	inv := sv.session.Inventory
 	for _, d := range p.Distributions {
-		for _, r := range d.Requires(inventory.PlatformOf(inv.Process)) {
+		for _, r := range d.Requires(inv.Platform()) {
 			dependency := inv.Sites.Distributions.Named(r.Name)
 			if dependency == nil || inventory.IsCUDAWheel(r.Name) || sv.Installed(dependency) == nil {
 				continue

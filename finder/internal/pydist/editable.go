@@ -1,6 +1,7 @@
 package pydist
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,10 +16,10 @@ func (d *Distribution) Editable() bool { return d.project() != "" }
 func (d *Distribution) project() string {
 	return d.details().project.get(func() string {
 		switch {
-		case !d.isEgg():
-			return editableFolder(d.env.host, d.text("direct_url.json"))
-		case d.hasEggLink():
+		case d.isEgg() && d.hasEggLink():
 			return d.Site
+		case d.env.host.Exists(d.path("direct_url.json")):
+			return editableFolder(d.env.host, d.text("direct_url.json"))
 		}
 		return ""
 	})
@@ -30,36 +31,30 @@ func (d *Distribution) hasEggLink() bool {
 		names, _ := d.env.host.List(site)
 		return slices.ContainsFunc(names, func(name string) bool {
 			stem, ok := strings.CutSuffix(name, ".egg-link")
-			return ok && isName(stem, d.Name())
+			return ok && NormalizeName(stem) == d.Name()
 		})
 	})
 }
 
 // editableFolder returns the folder in a direct_url.json, or "" if the install is not editable.
 func editableFolder(h *host.Host, directURL string) string {
-	url, _, _ := cutQuoted(afterKey(directURL, "url"))
-	path, isFile := strings.CutPrefix(percentDecode(url), "file:")
-	if !isFile || !strings.HasPrefix(afterKey(directURL, "editable"), "true") {
+	var origin struct {
+		URL string `json:"url"`
+		Dir struct {
+			Editable bool `json:"editable"`
+		} `json:"dir_info"`
+	}
+	if json.Unmarshal([]byte(directURL), &origin) != nil {
+		return ""
+	}
+	path, isFile := strings.CutPrefix(percentDecode(origin.URL), "file:")
+	if !isFile || !origin.Dir.Editable {
 		return ""
 	}
 	if local, ok := strings.CutPrefix(path, "///"); ok && h.Windows {
 		path = local // "file:///C:/project"
 	}
 	return h.Clean(path)
-}
-
-// afterKey returns the text of a JSON object from a key's value on, at whatever depth the key is.
-func afterKey(object, key string) string {
-	for {
-		name, rest, ok := cutQuoted(object)
-		if !ok {
-			return ""
-		}
-		if value, isKey := strings.CutPrefix(strings.TrimSpace(rest), ":"); isKey && name == key {
-			return strings.TrimSpace(value)
-		}
-		object = rest
-	}
 }
 
 func percentDecode(text string) string {
@@ -99,7 +94,7 @@ func (e *Environment) editableOwner(path string) *Distribution {
 func (e *Environment) pthFiles(site string) (files []string) {
 	names, _ := e.host.List(site)
 	for _, name := range names {
-		if strings.HasSuffix(name, ".pth") && name != "easy-install.pth" {
+		if isStartUpFile(name) && name != "easy-install.pth" {
 			files = append(files, name)
 		}
 	}
@@ -117,7 +112,7 @@ func (d *Distribution) targets() (all pthTargets) {
 		return all
 	}
 	for _, entry := range d.Record() {
-		if strings.HasSuffix(entry.Path, ".pth") && !strings.Contains(entry.Path, "/") {
+		if isStartUpFile(entry.Path) && !strings.Contains(entry.Path, "/") {
 			targets := d.env.readPth(d.Site, entry.Path)
 			all.roots, all.mapped = append(all.roots, targets.roots...), append(all.mapped, targets.mapped...)
 		}

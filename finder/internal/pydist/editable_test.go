@@ -41,6 +41,10 @@ func TestEditableInstalls(t *testing.T) {
 			[]string{start + "\n/my project", "_hook.py=install('/my project/build')"},
 			[]string{"porous/__init__.py", "porous/core.so", "porous_cuda.py", "build/core.so"}, []string{"porous", "porous_cuda"},
 		},
+		"a hook that Python 3.15 starts": {
+			[]string{"_porous_cuda.start=\ufeff_hook:install\n", "_hook.py=install({'porous': '/my project/porous/__init__.py'})"},
+			[]string{"porous/__init__.py", "porous/core.so"}, []string{"porous"},
+		},
 		"meson-python's hook": {
 			[]string{start, "_hook.py=Finder(\n'/my project/meson',\n['/usr/bin/ninja'])"},
 			[]string{"meson/core.so", "porous/__init__.py"}, []string{"porous"},

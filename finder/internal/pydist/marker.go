@@ -131,7 +131,7 @@ func compare(left operand, operator string, right operand) bool {
 		return true
 	case left.variable == "extra" || right.variable == "extra":
 		return compareTexts(NormalizeName(left.value), operator, NormalizeName(right.value))
-	case left.isVersion() || right.isVersion():
+	case left.isVersion() || right.isVersion() || left.variable == "platform_release":
 		allowed, err := version.ParseRange(operator + right.value)
 		if err == nil {
 			return allowed.Contains(version.Version(left.value))

@@ -43,11 +43,6 @@ func matchName(name, normal string) (matched int, rest string) {
 	return matched, name
 }
 
-func isName(name, normal string) bool {
-	matched, rest := matchName(name, normal)
-	return matched == len(normal) && rest == ""
-}
-
 func isAlphanumeric(c byte) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }

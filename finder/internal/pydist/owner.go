@@ -19,28 +19,6 @@ func (e *Environment) OwnerOf(path string) *Distribution {
 	return nil
 }
 
-// Owners returns every distribution that lists a file, which may take reading each RECORD of its
-// site. For a file that none lists, such as an editable install's, it returns what OwnerOf does.
-func (e *Environment) Owners(path string) (owners []*Distribution) {
-	for spelling := range e.spellings(path) {
-		for _, place := range e.placesOf(spelling) {
-			for _, d := range e.In(place.site) {
-				if _, ok := d.Lists(place.path); ok && !slices.Contains(owners, d) {
-					owners = append(owners, d)
-				}
-			}
-		}
-		if len(owners) > 0 {
-			slices.SortStableFunc(owners, compareDirs)
-			return owners
-		}
-		if owner := e.unrecordedOwner(spelling); owner != nil {
-			return []*Distribution{owner}
-		}
-	}
-	return nil
-}
-
 func (e *Environment) recordedOwner(path string) *Distribution {
 	for _, place := range e.placesOf(path) {
 		// A script in the environment's bin/ must not pay for a search of every RECORD.
@@ -58,6 +36,10 @@ func (e *Environment) ownerAt(at place, thorough bool) *Distribution {
 	if len(e.In(at.site)) == 0 {
 		return nil
 	}
+	// Most packages have their distribution's name, which spares weighing every name of the site.
+	if d := e.Named(topName(at.relative)); d != nil && d.Site == at.site && e.claimOf(d, at.path) == sizeRight {
+		return d
+	}
 	likely, others := byLikelihood(e.In(at.site), at.relative)
 	best, bestClaim := e.strongestClaim(likely, at.path)
 	if bestClaim >= sizeUnknown || !thorough {
@@ -71,6 +53,18 @@ func (e *Environment) ownerAt(at place, thorough bool) *Distribution {
 		return other
 	}
 	return best
+}
+
+// WriterOf returns the one of some claimants that wrote a file, or nil if that can't be told. Of several, it is the
+// only one that has the file's size right.
+func (e *Environment) WriterOf(path string, claimants []*Distribution) *Distribution {
+	if len(claimants) > 1 {
+		claimants = slices.DeleteFunc(slices.Clone(claimants), func(d *Distribution) bool { return e.claimOf(d, path) != sizeRight })
+	}
+	if len(claimants) != 1 {
+		return nil
+	}
+	return claimants[0]
 }
 
 // claim is how well a RECORD describes a file.

@@ -52,7 +52,6 @@ func TestOwnerWithAnUnrelatedName(t *testing.T) {
 	e := m.environment(site)
 	assert.Equal(t, "pymupdf", nameOf(e.OwnerOf(site+"/fitz/__init__.py")))
 	assert.Nil(t, e.OwnerOf(site+"/stray.py"))
-	assert.Empty(t, e.Owners(site+"/stray.py"))
 }
 
 func TestCollisionIsSettledBySize(t *testing.T) {
@@ -63,10 +62,12 @@ func TestCollisionIsSettledBySize(t *testing.T) {
 		}
 		e := m.environment(site)
 		assert.Equal(t, NormalizeName(order[2]), nameOf(e.OwnerOf(site+"/runtime/core.so")))
-		assert.Equal(t, []string{"runtime", "runtime-gpu", "unrelated"}, mapped(e.Owners(site+"/runtime/core.so"), nameOf))
+		assert.Equal(t, NormalizeName(order[2]), nameOf(e.WriterOf(site+"/runtime/core.so", e.All())))
 
 		m.write(site+"/runtime/core.so", "patched")
 		assert.Equal(t, "runtime", nameOf(m.environment(site).OwnerOf(site+"/runtime/core.so")))
+		e = m.environment(site)
+		assert.Nil(t, e.WriterOf(site+"/runtime/core.so", e.All()))
 	}
 }
 
@@ -84,7 +85,6 @@ func TestOwnerHoweverTheFileIsReached(t *testing.T) {
 		"/home/link.so", "/venv/lib/libdata.so.1", "/venv/bin/porous",
 	} {
 		assert.Same(t, e.Named("porous"), e.OwnerOf(path), path)
-		assert.Equal(t, []*Distribution{e.Named("porous")}, e.Owners(path), path)
 	}
 	assert.Equal(t, "elsewhere", nameOf(e.OwnerOf("/other/lib/python3.9/site-packages/elsewhere/core.so")))
 	assert.Equal(t, "moved", nameOf(e.OwnerOf("/target/bin/tool")))

@@ -3,6 +3,7 @@ package pydist
 import (
 	"strings"
 
+	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/version"
 )
 
@@ -14,6 +15,8 @@ type Platform struct {
 	Python version.Version
 	// Implementation is Python's sys.implementation.name, such as "cpython".
 	Implementation string
+	// Host is asked for the kernel's release, by which projects tell a Jetson. It may be nil.
+	Host *host.Host
 }
 
 // variable returns the value of a marker's variable, which is "" if it is unknown.
@@ -40,7 +43,12 @@ func (p Platform) variable(name string) (value string, exists bool) {
 			return string(p.Python), true
 		}
 		return "", true
-	case "platform_release", "platform_version":
+	case "platform_release":
+		if p.Host != nil && p.OS == "linux" {
+			return strings.TrimSpace(p.Host.Text("/proc/sys/kernel/osrelease", 256)), true
+		}
+		return "", true
+	case "platform_version", "variant_label", "variant_namespaces", "variant_features", "variant_properties": // Variants are PEP 825's.
 		return "", true
 	}
 	return "", false

@@ -11,7 +11,12 @@ import (
 // maxHookSize bounds an import hook, and meson's list of what it would install.
 const maxHookSize = 4 << 20
 
-// pthTargets is where a .pth file sends Python's imports. Every editable install of PEP 660 has one.
+// isStartUpFile holds for a .pth file, and for the .start file that from Python 3.15 starts an import hook (PEP 829).
+func isStartUpFile(name string) bool {
+	return strings.HasSuffix(name, ".pth") || strings.HasSuffix(name, ".start")
+}
+
+// pthTargets is where a start-up file sends Python's imports. Every editable install of PEP 660 has one.
 type pthTargets struct {
 	// roots are the folders that it adds to sys.path.
 	roots []string
@@ -40,12 +45,16 @@ func (e *Environment) readPth(site, name string) pthTargets {
 	if ok {
 		return targets
 	}
-	for line := range strings.Lines(h.Text(path, maxSmallFile)) {
+	for line := range strings.Lines(strings.TrimPrefix(h.Text(path, maxSmallFile), "\ufeff")) {
 		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == '#':
+		case strings.HasSuffix(name, ".start"): // Each line is "module:function".
+			module, _, _ := strings.Cut(line, ":")
+			targets.mapped = append(targets.mapped, e.mappedBy(h.Join(site, strings.TrimSpace(module)+".py"))...)
 		case strings.HasPrefix(line, "import "):
 			module := strings.TrimSpace(line[len("import"):strings.IndexAny(line+";", ";,")])
 			targets.mapped = append(targets.mapped, e.mappedBy(h.Join(site, module+".py"))...)
-		case line != "" && line[0] != '#':
+		default:
 			targets.roots = append(targets.roots, resolve(h, site, line))
 		}
 	}
