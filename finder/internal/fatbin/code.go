@@ -1,5 +1,3 @@
-// Package fatbin reads which GPUs a binary has code for, and judges whether that code runs on a GPU.
-// docs/gpu-code.md describes the container and the rules.
 package fatbin
 
 import (
