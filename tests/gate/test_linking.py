@@ -10,7 +10,7 @@ from tests.support.pins import PATCHELF
 from tests.support.process import ENGINES, mapped_here
 from tools import build_library
 
-LIEF = "lief==0.17.1"
+LIEF = "lief==1.0.0"
 
 
 def strip_and_patchelf(library):
