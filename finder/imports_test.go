@@ -21,7 +21,7 @@ var layers = [][]string{
 	{".", "abi/wire", "internal/native"},
 	{"internal/cli"},
 	{"internal/activation", "internal/bundle", "internal/check", "internal/doctor", "internal/view"},
-	{"internal/needs"},
+	{"internal/needs", "internal/trial"},
 	{"internal/session"},
 	{"internal/report"},
 	{"internal/advice"},

@@ -93,6 +93,10 @@ func processOf(request wire.Message) *model.Process {
 		process.Python = &model.Python{
 			Path: request.All("sys-path"), Prefix: prefixes[0], BasePrefix: request.Get("base-prefix"),
 			Version: pep440.Version(request.Get("python")), Implementation: request.Get("implementation"),
+			Executable: request.Get("executable"), Launcher: request.Get("launcher"),
+		}
+		if process.Python.Launcher != "" {
+			process.Self = "" // What lies beside our library is the launcher's, and not this Python's.
 		}
 	}
 	return process

@@ -157,12 +157,18 @@ func (x *exchange) wheels(call session.Call) *model.Problem {
 
 func (x *exchange) command(call session.Call) *model.Problem {
 	outcome := cli.Run(call, x.request)
+	if outcome.Problem != nil && x.request.Flag("api") {
+		return outcome.Problem
+	}
 	x.reply.Add("stdout", outcome.Stdout)
 	x.reply.Add("stderr", outcome.Stderr...)
 	x.reply.Add("status", strconv.Itoa(outcome.Status))
 	for _, setting := range outcome.Settings {
 		x.reply.Add("variable", setting.Name)
 		x.reply.Add("value", setting.Value)
+	}
+	for _, record := range outcome.More {
+		x.reply.Add(record.Key, record.Value)
 	}
 	return nil
 }

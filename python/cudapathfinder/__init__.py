@@ -24,6 +24,7 @@ from ._call import File, Headers, Libraries, Library
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import _types
+    from ._diagnosis import Diagnosis, Finding, doctor
     from ._driver import GPU, Driver, driver, gpus
     from ._errors import (
         ConflictError,
@@ -44,10 +45,12 @@ else:
 __all__ = [
     "GPU",
     "ConflictError",
+    "Diagnosis",
     "Driver",
     "Error",
     "ExtensionError",
     "File",
+    "Finding",
     "Headers",
     "Libraries",
     "Library",
@@ -61,6 +64,7 @@ __all__ = [
     "UnsupportedPlatformError",
     "choose",
     "cuda_home",
+    "doctor",
     "driver",
     "explain",
     "find_bitcode",
@@ -301,6 +305,8 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "Locator":
             from . import _locator as module
+        elif name in ("Diagnosis", "Finding", "doctor"):
+            from . import _diagnosis as module
         elif name in ("GPU", "Driver", "driver", "gpus"):
             from . import _driver as module
         else:

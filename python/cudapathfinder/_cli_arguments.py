@@ -20,6 +20,7 @@ EXAMPLES = """\
 examples:
   cudapathfinder                                   what is installed
   cudapathfinder doctor                            what is wrong, and how to fix it
+  cudapathfinder doctor -- python train.py         the loads that fail in a command
   cudapathfinder find --cuda 12 cublas             one path
   cudapathfinder run --for ctranslate2 -- python transcribe.py
   cudapathfinder run --build -- nvcc x.cu -lcublas
@@ -70,7 +71,9 @@ class Command:
         example: str,
         *arguments: Argument,
         more: "Callable[[], Records]" = tuple,
+        details: str = "",
     ) -> None:
+        self.details = details
         self.summary, self.example, self.arguments, self.more = summary, example, arguments, more
 
 
@@ -102,6 +105,20 @@ SEARCH = (
     ),
 )
 JSON = switch("json", "print JSON")
+PYTHON = Argument(
+    "interpreter",
+    "--python",
+    send=not_empty,
+    metavar="PATH",
+    help="examine this interpreter, or environment's folder, which need not have cudapathfinder",
+)
+PROGRAM = Argument(
+    "program",
+    send=first_word,
+    nargs=argparse.REMAINDER,
+    metavar="-- COMMAND...",
+    help="what to run",
+)
 KINDS = [
     Argument("kind", f"--{kind}", action="store_const", const=kind, help=what)
     for kind, what in (
@@ -141,13 +158,18 @@ MACHINE = (
     ),
 )
 
+_ALWAYS_SENT = (*SEARCH, JSON, PYTHON, PROGRAM)
+
 COMMANDS = {
-    "list": Command("show every component, and the copies that it hides", "list --cuda 12", JSON),
+    "list": Command(
+        "show every component, and the copies that it hides", "list --cuda 12", PYTHON, JSON
+    ),
     "find": Command(
         "print the path of one component",
         "find --headers cudart",
         *KINDS,
         Argument("name", metavar="NAME", help="a component or a file name"),
+        PYTHON,
         JSON,
     ),
     "explain": Command(
@@ -155,6 +177,7 @@ COMMANDS = {
         "explain cublas cudnn",
         *KINDS,
         NAMES,
+        PYTHON,
         JSON,
     ),
     "doctor": Command(
@@ -162,14 +185,19 @@ COMMANDS = {
         "doctor torch",
         Argument("for", nargs="*", metavar="PACKAGE", help="by default, all that use CUDA"),
         switch("all", "also list every component"),
+        switch("no-import", "only read the packages, and run nothing of them"),
         *MACHINE,
+        PYTHON,
         JSON,
+        details="It reads each package, and then imports it in a process of its own. "
+        "With -- COMMAND... it runs that command instead, and explains the loads that failed.",
     ),
     "needs": Command(
         "show what a package wants of CUDA, and what it would get",
         "needs onnxruntime",
         Argument("for", metavar="PACKAGE|FILE", help="it is read, and not imported"),
         *MACHINE,
+        PYTHON,
         JSON,
     ),
     "check": Command(
@@ -183,13 +211,8 @@ COMMANDS = {
         "run a command with one consistent CUDA",
         "run --for ctranslate2 -- python app.py",
         *ENVIRONMENT,
-        Argument(
-            "program",
-            send=first_word,
-            nargs=argparse.REMAINDER,
-            metavar="-- COMMAND...",
-            help="what to run",
-        ),
+        PYTHON,
+        PROGRAM,
     ),
     "env": Command(
         "print the variables that run would set",
@@ -201,6 +224,7 @@ COMMANDS = {
             choices=("sh", "fish", "powershell"),
             help="sh, or on Windows powershell",
         ),
+        PYTHON,
         JSON,
     ),
     "activate": Command(
@@ -227,6 +251,7 @@ COMMANDS = {
             metavar="DIR",
             help="make it here, and not in your cache",
         ),
+        PYTHON,
         JSON,
     ),
     "flags": Command(
@@ -236,6 +261,7 @@ COMMANDS = {
         switch("cflags", "the compiler's flags"),
         switch("libs", "the linker's flags"),
         switch("no-rpath", "leave out the run path, as a wheel's build must"),
+        PYTHON,
         JSON,
     ),
 }
@@ -244,7 +270,7 @@ COMMANDS = {
 def parse(words: "list[str]") -> "tuple[str, dict[str, list[str]]]":
     """Return the command's name, and its arguments' values by key.
 
-    The search options and --json may come before the command. The default command is list.
+    The search options, --python and --json may come before the command. The default command is list.
     """
     parser = argparse.ArgumentParser(
         prog="cudapathfinder",
@@ -254,7 +280,7 @@ def parse(words: "list[str]") -> "tuple[str, dict[str, list[str]]]":
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"cudapathfinder {__version__}")
-    _add_arguments(parser, (JSON,), _EARLY)
+    _add_arguments(parser, (PYTHON, JSON), _EARLY)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog=parser.prog)
     # Making a parser takes time, so a command that comes first gets only its own.
     for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
@@ -262,27 +288,45 @@ def parse(words: "list[str]") -> "tuple[str, dict[str, list[str]]]":
         subparser = commands.add_parser(
             name,
             help=command.summary,
-            description=f"{command.summary[0].upper()}{command.summary[1:]}.",
+            description=f"{command.summary[0].upper()}{command.summary[1:]}. {command.details}",
             epilog=f"example: cudapathfinder {command.example}",
             allow_abbrev=False,
         )
         _add_arguments(subparser, command.arguments)
+    words, watched = _without_watched_command(words)
     parsed = vars(parser.parse_args(words))
     name = parsed.pop("command") or "list"
-    values = _values_by_key(parsed)
-    if name == "run":
-        program = values["program"]
-        if program[:1] == ["--"]:
-            del program[0]
-        if not program or not program[0]:
-            commands.choices[name].error("give a command to run, after --")
+    values = _values_by_key({**parsed, **watched})
+    if name == "run" and values["program"][:1] == ["--"]:
+        del values["program"][0]
+    if mistake := _mistake_in(name, values):
+        commands.choices[name].error(mistake)
     return name, values
+
+
+def _without_watched_command(words: "list[str]") -> "tuple[list[str], dict[str, list[str]]]":
+    """Take off doctor's "-- COMMAND...", which argparse would read as more packages."""
+    own = words[: words.index("--")] if "--" in words else words
+    if own is words or next((word for word in own if word in COMMANDS), None) != "doctor":
+        return words, {}
+    return own, {"program": words[len(own) + 1 :]}
+
+
+def _mistake_in(name: str, values: "dict[str, list[str]]") -> "str | None":
+    """Return what is wrong with arguments that argparse has accepted."""
+    if "program" in values and not any(values["program"][:1]):
+        return "give a command to run, after --"
+    if name == "doctor" and "program" in values and (values["for"] or "no-import" in values):
+        return "a command to run goes with neither a PACKAGE nor --no-import"
+    if "interpreter" in values and PYTHON not in COMMANDS[name].arguments:
+        return f"{name} has no --python"
+    return None
 
 
 def records_of(name: str, values: "dict[str, list[str]]") -> "Records":
     """Return the records for a command and its arguments."""
     command = COMMANDS[name]
-    senders = {argument.key: argument.send for argument in (*SEARCH, JSON, *command.arguments)}
+    senders = {argument.key: argument.send for argument in (*_ALWAYS_SENT, *command.arguments)}
     records: Records = ("command", name, *command.more())
     for key, given in values.items():
         records += senders[key](key, given)

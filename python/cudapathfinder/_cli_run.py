@@ -1,4 +1,4 @@
-"""Hands the process over to the program that `cudapathfinder run` was given."""
+"""Starts the program that a command was given, as a shell would have."""
 
 import os
 import signal
@@ -13,28 +13,32 @@ _COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
 
 def become(program: "list[str]", settings: "dict[str, str]") -> int:
     """Replace this process with a program. Where that can't be done, return its exit status."""
-    if os.name == "posix":
-        _undo_pythons_start()
-        os.environ.update(settings)
-        _execvp(program)
-    return _wait_for(program, {**os.environ, **settings})
-
-
-def _undo_pythons_start() -> None:
-    """Take back what Python changed as it started, which the program would inherit."""
+    if os.name != "posix":
+        return run_to_the_end(program, settings)
+    # The program would inherit what Python changed as it started.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    if os.environ.get("LC_CTYPE") not in _COERCED_LOCALES:
-        return
+    _undo_locale_coercion()
+    os.environ.update(settings)
+    return _execvp(program)
+
+
+def _undo_locale_coercion() -> None:
+    # Without /proc, the user's own setting can't be told from Python's.
+    if os.environ.get("LC_CTYPE") in _COERCED_LOCALES and (at_start := variables_at_start()):
+        del os.environ["LC_CTYPE"]
+        if "LC_CTYPE" in at_start:
+            os.environ["LC_CTYPE"] = at_start["LC_CTYPE"]
+
+
+def variables_at_start() -> "dict[str, str] | None":
+    """Return the environment that this process was started with, where /proc tells it."""
     try:
         with open("/proc/self/environ", "rb") as file:
-            at_start = os.fsdecode(file.read()).split("\0")
+            entries = os.fsdecode(file.read()).split("\0")
     except OSError:
-        return  # Without /proc, the user's own setting can't be told from Python's.
-    del os.environ["LC_CTYPE"]
-    for name, _, value in (entry.partition("=") for entry in at_start):
-        if name == "LC_CTYPE":
-            os.environ.setdefault(name, value)
+        return None
+    return {name: value for name, _, value in (entry.partition("=") for entry in entries[::-1])}
 
 
 def _execvp(program: "list[str]") -> "NoReturn":
@@ -47,13 +51,20 @@ def _execvp(program: "list[str]") -> "NoReturn":
     raise OSError(number, os.strerror(number))
 
 
-def _wait_for(program: "list[str]", environment: "dict[str, str]") -> int:
+def run_to_the_end(program: "list[str]", settings: "dict[str, str]") -> int:
+    """Run a program with our input and output, and return its exit status."""
     import shutil
     import subprocess
 
+    _undo_locale_coercion()
+    environment = {**os.environ, **settings}
     # Windows would search our own PATH, and not the program's.
     path = shutil.which(program[0], path=environment.get("PATH")) or program[0]
-    # The console sends Ctrl-C to the program too, and it is for the program to act on.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    status = subprocess.call([path, *program[1:]], env=environment)
+    # The terminal sends Ctrl-C to the program too, and it is for the program to act on.
+    on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)
+    process = subprocess.Popen([path, *program[1:]], env=environment, close_fds=os.name == "nt")
+    on_terminate = signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+    status = process.wait()
+    signal.signal(signal.SIGINT, on_interrupt)
+    signal.signal(signal.SIGTERM, on_terminate)
     return status - (1 << 32) if status >= 1 << 31 else status  # sys.exit takes a signed number.

@@ -42,7 +42,7 @@ def test_a_new_command_is_one_entry(sent, monkeypatch):
     )
     monkeypatch.setitem(COMMANDS, "weigh", entry)
     values = sent("weigh", "--unit", "g", "--no-tare", "--unit=kg", "--cuda", "12", "a", "b")
-    del values["cwd"], values["terminal"]
+    del values["cwd"], values["terminal"], values["executable"], values["launcher"]
     assert values == {
         "command": ["weigh"],
         "thing": ["a", "b"],

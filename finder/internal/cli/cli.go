@@ -31,7 +31,14 @@ type Outcome struct {
 	Status int
 	// Settings are the variables under which run is to start its program.
 	Settings []model.Setting
+	// More is what else Python is to have: trials to run, another environment to turn to, or a notebook's JSON.
+	More []Record
+	// Problem is what Stderr tells of, if the command came to nothing.
+	Problem *model.Problem
 }
+
+// Record is a key of the reply, and one of its values.
+type Record struct{ Key, Value string }
 
 // invocation is what a command is given.
 type invocation struct {
@@ -46,8 +53,11 @@ type result struct {
 	text     string
 	warnings []model.Warning
 	// failed says that the text reports a problem in its own way.
-	failed   bool
+	failed bool
+	// status, unless it is zero, is that of the user's own command.
+	status   int
 	settings []model.Setting
+	more     []Record
 }
 
 // Run carries out one command.
@@ -57,7 +67,7 @@ func Run(call session.Call, arguments Arguments) Outcome {
 	done, problem := session.Run(call, func(s *session.Session) (result, *model.Problem) {
 		for _, c := range commands {
 			if c.name == arguments.Get("command") {
-				return c.run(invocation{s, arguments, style, call.StartProgress()})
+				return c.start(invocation{s, arguments, style, call.StartProgress()})
 			}
 		}
 		return result{}, model.Fail(model.Invalid, model.NoSuchChoice{Of: model.OfCommands, Value: arguments.Get("command")})
@@ -65,7 +75,7 @@ func Run(call session.Call, arguments Arguments) Outcome {
 	if problem != nil {
 		return failure(style, problem)
 	}
-	outcome := Outcome{Stdout: done.text, Settings: done.settings}
+	outcome := Outcome{Stdout: done.text, Settings: done.settings, More: done.more, Status: done.status}
 	for _, warning := range style.Warnings(done.warnings) {
 		outcome.Stderr = append(outcome.Stderr, report.Complaint(warning, true))
 	}
@@ -77,7 +87,7 @@ func Run(call session.Call, arguments Arguments) Outcome {
 
 func failure(style report.Style, problem *model.Problem) Outcome {
 	message := report.Problem(problem)
-	outcome := Outcome{Stdout: style.Error(problem.Failure, message), Stderr: []string{report.Complaint(message, false)}, Status: StatusProblem}
+	outcome := Outcome{Stdout: style.Error(problem.Failure, message), Stderr: []string{report.Complaint(message, false)}, Status: StatusProblem, Problem: problem}
 	if problem.Failure == model.Invalid {
 		outcome.Status = StatusUsage
 	}

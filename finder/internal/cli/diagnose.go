@@ -1,24 +1,61 @@
 package cli
 
 import (
+	"cmp"
+
 	"cudapathfinder/finder/internal/activation"
 	"cudapathfinder/finder/internal/doctor"
+	"cudapathfinder/finder/internal/envvar"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/needs"
+	"cudapathfinder/finder/internal/report"
+	"cudapathfinder/finder/internal/trial"
 )
 
 // The commands that say what is wrong.
 
 func examine(in invocation) (result, *model.Problem) {
-	diagnosis, problem := doctor.Examine(in.session, doctor.Request{
-		Packages: in.arguments.All("for"), Cwd: in.arguments.Get("cwd"), Activated: activation.Modules(in.session.Inventory), Progress: in.progress,
-	})
+	inv := in.session.Inventory
+	request := doctor.Request{
+		Packages: in.arguments.All("for"), Cwd: in.arguments.Get("cwd"), Activated: activation.Modules(inv), Progress: in.progress,
+		Trials: trial.NewSet(inv.Host, in.arguments.Get("trials")), Command: in.arguments.Get("program"),
+	}
+	diagnosis, problem := doctor.Examine(in.session, request)
 	if problem != nil {
 		return result{}, problem
 	}
+	if request.Trials.IsWaiting() {
+		return result{more: ordersOf(request.Trials, inv.Env)}, nil
+	}
+	render := func(style report.Style) string {
+		return style.Diagnosis(diagnosis, in.arguments.Get("package"), in.arguments.Get("python"))
+	}
 	in.style.All = in.arguments.Flag("all")
-	text := in.style.Diagnosis(diagnosis, in.arguments.Get("package"), in.arguments.Get("python"))
-	return result{text: text, failed: diagnosis.Problems() > 0}, nil
+	done := result{text: render(in.style), failed: diagnosis.Problems() > 0}
+	if in.arguments.Flag("api") {
+		done.more = []Record{{"json", render(report.Style{JSON: true})}}
+	}
+	return done, nil
+}
+
+// ordersOf tells Python what to run before it asks again.
+func ordersOf(trials *trial.Set, env envvar.Env) []Record {
+	const defaultSeconds = "60"
+	records := []Record{{"trial-seconds", cmp.Or(env.Value(envvar.Timeout), defaultSeconds)}, {"trial-progress-end", report.ProgressEnd()}}
+	if trials.ToWatch != "" {
+		records = append(records, Record{"watch", trials.ToWatch})
+	}
+	for i, order := range trials.ToRun {
+		folder := trials.FolderOf(order)
+		records = append(records, Record{"trial", folder}, Record{"trial-progress", report.TrialLine(order.Package, i, len(trials.ToRun))})
+		for _, field := range order.Fields() {
+			records = append(records, Record{"order " + folder, field})
+		}
+		for _, setting := range order.Settings {
+			records = append(records, Record{"variables " + folder, setting.Name + "=" + setting.Value})
+		}
+	}
+	return records
 }
 
 func survey(in invocation) (result, *model.Problem) {

@@ -10,6 +10,7 @@ import (
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/needs"
 	"cudapathfinder/finder/internal/session"
+	"cudapathfinder/finder/internal/trial"
 )
 
 // Request says what to examine.
@@ -20,6 +21,12 @@ type Request struct {
 	// Activated are the modules whose import sets off a preload of ours.
 	Activated []string
 	Progress  *session.Progress
+	// Trials is nil if the packages are only to be read. While it waits for some, there is no diagnosis.
+	Trials *trial.Set
+	// Command is the first word of the user's own command, which is watched in place of the imports.
+	Command string
+	// CuInit is the driver's answer, or nil if it wasn't asked. Examine has it from Trials.
+	CuInit *model.CuInitAnswer
 }
 
 // Examine runs every check. Only a package that can't be surveyed is a problem.
@@ -30,6 +37,10 @@ func Examine(s *session.Session, request Request) (*model.Diagnosis, *model.Prob
 	patients, problem := admit(s, request)
 	if problem != nil {
 		return nil, problem
+	}
+	request.CuInit = askDriver(inv, request.Trials)
+	if request.Trials.IsWaiting() {
+		return nil, nil
 	}
 	stock, found := takeStock(s), newFindings(s)
 	components := List(s)

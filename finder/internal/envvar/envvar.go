@@ -9,16 +9,17 @@ import (
 	"cudapathfinder/finder/internal/model"
 )
 
-// Our own variables. The PyInstaller hook reads Bundle, and the gate reads Engine and its time limit.
+// Our own variables. The PyInstaller hook reads Bundle, and the gate reads Engine and checks Timeout.
 const (
-	Major  = "CUDAPATHFINDER_CUDA"
-	Prefer = "CUDAPATHFINDER_PREFER"
-	Roots  = "CUDAPATHFINDER_ROOTS"
-	Debug  = "CUDAPATHFINDER_DEBUG"
-	Bundle = "CUDAPATHFINDER_BUNDLE"
-	Engine = "CUDAPATHFINDER_ENGINE"
-	GPU    = "CUDAPATHFINDER_GPU"
-	Driver = "CUDAPATHFINDER_DRIVER"
+	Major   = "CUDAPATHFINDER_CUDA"
+	Prefer  = "CUDAPATHFINDER_PREFER"
+	Roots   = "CUDAPATHFINDER_ROOTS"
+	Debug   = "CUDAPATHFINDER_DEBUG"
+	Bundle  = "CUDAPATHFINDER_BUNDLE"
+	Engine  = "CUDAPATHFINDER_ENGINE"
+	Timeout = "CUDAPATHFINDER_TIMEOUT"
+	GPU     = "CUDAPATHFINDER_GPU"
+	Driver  = "CUDAPATHFINDER_DRIVER"
 )
 
 // CUDA's variables that choose among the GPUs.

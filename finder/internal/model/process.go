@@ -22,6 +22,9 @@ type Python struct {
 	Prefix, BasePrefix string
 	Version            version.Version
 	Implementation     string
+	// Executable is known only to the commands. Launcher is the interpreter that the user ran, if that
+	// has handed the command over to this one, which then may lack cudapathfinder.
+	Executable, Launcher string
 }
 
 // Loaded is a library that is in the process. Its name is its SONAME, or on Windows its file name.

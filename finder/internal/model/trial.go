@@ -1,0 +1,48 @@
+package model
+
+// CuInitAnswer is what the driver did when a process with the user's environment started it.
+type CuInitAnswer struct {
+	// Unloadable is the loader's words, if the library can't be opened or lacks cuInit.
+	Unloadable string
+	// Answered says that cuInit returned. Otherwise TimedOut and Status tell what happened.
+	Answered bool
+	Code     int
+	// Name is cuGetErrorName's for the code, if the driver has that function.
+	Name string
+	// Devices is cuDeviceGetCount's answer, or -1.
+	Devices  int
+	TimedOut bool
+	// Status is how the process ended. On Linux a negative one is a signal.
+	Status int
+}
+
+// LoadFault is why the loader gave up.
+type LoadFault int
+
+// The faults.
+const (
+	// Untold: the loader didn't say, as Windows' never does.
+	Untold LoadFault = iota
+	// NoFile: it opened no file for Library. The file is absent or is no library, or the program only asked whether it was loaded.
+	NoFile
+	// Unmappable: it found Library, and couldn't map it.
+	Unmappable
+	// NoSymbol: nothing defines the Symbol that NeededBy uses.
+	NoSymbol
+	// NoVersion: Library lacks the Version that NeededBy uses.
+	NoVersion
+)
+
+// FailedLoad is a load that the loader gave up.
+type FailedLoad struct {
+	// Asker is the binary or the Python file that asked. It is empty for a program's own start.
+	Asker string
+	// Name is the bare name or the path that was asked for.
+	Name  string
+	Fault LoadFault
+	// Library is the name or the path at fault, and NeededBy the file that wanted it. Either may be unknown.
+	Library, NeededBy string
+	Symbol, Version   string
+	// Said is the loader's own words, where the trial could hear them.
+	Said string
+}
