@@ -22,7 +22,7 @@ type Driver struct {
 	Version, CUDA string
 }
 
-// NVMLAnswer is what NVML, the driver's management library, says. It is empty if NVML fails.
+// NVMLAnswer is what NVML, the driver's management library, says. If NVML fails, it has at most an Error.
 type NVMLAnswer struct {
 	// Driver is the driver's version.
 	Driver string
@@ -30,9 +30,12 @@ type NVMLAnswer struct {
 	CUDA int
 	// GPUs are all the machine's, in NVML's order.
 	GPUs []NVMLDevice
+	// Error is what nvmlInit returned, such as 9 for a driver that isn't loaded.
+	Error int
 }
 
 // NVMLDevice is one GPU as NVML lists it: its Name, its Capability as "8.6", and its UUID.
+// Error is NVML's code, if it gives no handle for the GPU.
 type NVMLDevice = model.NVMLDevice
 
 // GPUs returns the GPUs that CUDA_VISIBLE_DEVICES leaves visible, or none if they are unknown.

@@ -10,6 +10,7 @@ from tests.support.process import ENGINES
 both_engines = pytest.mark.parametrize("engine", ENGINES)
 
 UNKNOWN = {"nvml-asked": ["1"]}
+NOT_LOADED = {**UNKNOWN, "nvml-error": ["9"]}
 PROBE = """
         def probe(*more, nvml=nvml):
             reply = exchange("want-nvml", nvml, *more, library=scripted)
@@ -34,6 +35,7 @@ def test_every_gpu_keeps_its_place(probe, engine, tmp_path):
         "nvml-asked": ["1"],
         "nvml-driver": ["535.104.05"],
         "nvml-cuda": ["12020"],
+        "gpu-error": ["0", "15", "0", "0"],
         "gpu-name": [nvml.H100.name, "", "Shy", nvml.RTX_5090.name],
         "gpu-capability": ["9.0", "", "", "12.0"],
         "gpu-uuid": [nvml.uuid(0), "", nvml.uuid(2), nvml.uuid(3)],
@@ -57,6 +59,7 @@ def test_nvidias_own_bindings_read_the_stand_in_as_we_do(probe, tmp_path):
         result = ours, {
             "nvml-driver": [n.nvmlSystemGetDriverVersion()],
             "nvml-cuda": [str(n.nvmlSystemGetCudaDriverVersion())],
+            "gpu-error": ["0"] * len(gpus),
             "gpu-name": [n.nvmlDeviceGetName(gpu) for gpu in gpus],
             "gpu-capability": ["%d.%d" % n.nvmlDeviceGetCudaComputeCapability(gpu) for gpu in gpus],
             "gpu-uuid": [n.nvmlDeviceGetUUID(gpu) for gpu in gpus],
@@ -73,7 +76,8 @@ def test_a_faulty_nvml_means_unknown_and_leaves_nothing(probe, fault, tmp_path):
         result = probe()
         assert descriptors() == before and not has_children() and not mapped("libnvidia-ml")"""
     env = {"CUDAPATHFINDER_TIMEOUT": 2}
-    assert probe(nvml.library(tmp_path, fault=fault), code, env=env) == UNKNOWN
+    expected = NOT_LOADED if fault.endswith("fails") else UNKNOWN
+    assert probe(nvml.library(tmp_path, fault=fault), code, env=env) == expected
 
 
 @pytest.mark.full
@@ -92,7 +96,6 @@ def test_what_is_no_nvml_means_unknown(probe, engine, tmp_path):
         tmp_path / "absent.so",
         fake.file(tmp_path / "text.so", "not a library"),
         fake.library(tmp_path / "partial.so", ["nvmlInit_v2"]),
-        nvml.library(tmp_path, fault="fails"),
         nvml.library(tmp_path / "relative").relative_to(tmp_path),
         "",
     ]
@@ -102,14 +105,15 @@ def test_what_is_no_nvml_means_unknown(probe, engine, tmp_path):
 
 def test_nvml_may_open_libraries_from_its_own_folder(probe, tmp_path):
     library = nvml.library(tmp_path, opens="libdxcore.so")
-    assert probe(library) == UNKNOWN
+    assert probe(library) == NOT_LOADED
     fake.library(tmp_path / "libdxcore.so")
     assert probe(library)["gpu-capability"] == ["8.6"]
 
 
 def test_a_colon_in_its_folder_puts_no_other_folder_on_the_path(probe, tmp_path):
     fake.library(tmp_path / "b" / "libdxcore.so")
-    assert probe(nvml.library(tmp_path / "a:b", opens="libdxcore.so"), cwd=tmp_path) == UNKNOWN
+    library = nvml.library(tmp_path / "a:b", opens="libdxcore.so")
+    assert probe(library, cwd=tmp_path) == NOT_LOADED
     assert probe(nvml.library(tmp_path / "a:b"))["gpu-capability"] == ["8.6"]
 
 
@@ -134,11 +138,12 @@ def test_a_search_that_keeps_asking_is_an_error(probe, tmp_path):
 @pytest.mark.real
 @pytest.mark.x86_64
 @both_engines
-def test_the_real_nvml_with_no_gpu_means_unknown(probe, engine):
+def test_the_real_nvml_with_no_gpu_gives_its_error(probe, engine):
     if not shutil.which("bwrap"):
         pytest.skip("needs bubblewrap")
     library = next(real.debian("bookworm", "libnvidia-ml1").rglob("libnvidia-ml.so.1"))
     # The private /dev hides any GPU, and takes the device files that NVML makes as root.
     no_gpu = ["bwrap", "--unshare-user", "--dev-bind", "/", "/", "--dev", "/dev"]
-    code = "result = probe(); assert ctypes.CDLL(nvml).nvmlInit_v2() != 0"
-    assert probe(library, code, engine, wrapper=no_gpu) == UNKNOWN
+    code = "result = probe(), ctypes.CDLL(nvml).nvmlInit_v2()"
+    records, error = probe(library, code, engine, wrapper=no_gpu)
+    assert error and records == {**UNKNOWN, "nvml-error": [str(error)]}

@@ -22,6 +22,8 @@ type File struct {
 	Windows bool
 	// Arch is spelt as GOARCH is. Nothing else is known of a file that is not 64-bit little-endian.
 	Arch string
+	// Arm64X says that an Arm DLL also has a side for x86-64 programs, which Windows on Arm emulates.
+	Arm64X bool
 	// Shared says that it can be loaded as a library.
 	Shared bool
 	// SOName is empty in PE, where a library goes by its file name.

@@ -14,7 +14,7 @@ const (
 	imageFileDLL                = 0x2000
 	byOrdinal                   = 1 << 63
 
-	exportDirectory, importDirectory, resourceDirectory, delayImportDirectory = 0, 1, 2, 13
+	exportDirectory, importDirectory, resourceDirectory, loadConfigDirectory, delayImportDirectory = 0, 1, 2, 10, 13
 )
 
 // importFormat has the size of an entry in a table of imported DLLs, and the offsets of its fields.
@@ -51,6 +51,9 @@ func parsePE(r *reader, file *File) {
 		}
 		return r.u32(optional + 112 + 8*index), r.u32(optional + 116 + 8*index)
 	}
+	if config, _ := directory(loadConfigDirectory); config != 0 && file.Arch == "arm64" {
+		file.Arm64X = isHybrid(*r, config)
+	}
 	symbols := &peSymbols{r: r, lookups: map[string][]uint64{}}
 	symbols.exports, symbols.exportsSize = directory(exportDirectory)
 	symbols.resources, _ = directory(resourceDirectory)
@@ -61,6 +64,13 @@ func parsePE(r *reader, file *File) {
 	spare := *r
 	file.Delayed = symbols.readImports(&spare, delayed, importFormat{size: 32, name: 4, lookups: 16, addresses: 12})
 	file.symbols = symbols
+}
+
+// isHybrid reports whether a load configuration points to CHPE metadata. The copy of the reader takes any error.
+func isHybrid(r reader, config uint64) bool {
+	const metadataField = 0xc8
+	at := r.offsetOf(config)
+	return r.u32(at) > metadataField && r.u64(at+metadataField) != 0
 }
 
 func peArch(machine uint16) string {

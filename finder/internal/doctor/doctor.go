@@ -38,21 +38,27 @@ func Examine(s *session.Session, request Request) (*model.Diagnosis, *model.Prob
 	if problem != nil {
 		return nil, problem
 	}
-	request.CuInit = askDriver(inv, request.Trials)
+	if request.Trials != nil {
+		request.CuInit = askDriver(inv, request.Trials)
+	}
 	if request.Trials.IsWaiting() {
 		return nil, nil
 	}
 	stock, found := takeStock(s), newFindings(s)
 	components := List(s)
 	// A cause is told by the first check that meets it, so those that lie deepest come first.
-	driverCheck{inv, stock, found, patients}.run()
+	driverCheck{inv, stock, found, patients, judge, request.CuInit}.run()
 	wheelCheck{inv, stock, found}.run()
 	checkOverwrites(inv, found, patients)
 	libraryCheck{inv, s.Resolver, stock, found}.run()
 	shadowCheck{inv, stock, found}.run()
-	toolchainCheck{inv, s.Resolver, stock, found}.run()
+	checkMisnamed(inv, stock, found)
+	toolchain := toolchainCheck{inv, s.Resolver, stock, found}
+	toolchain.run()
+	buildCheck{toolchain, patients, len(request.Packages) > 0}.run()
 	variableCheck{inv, s.Resolver, stock, found}.run()
 	packageCheck{s, judge, found, map[cause]*finding{}}.run(patients, request.Progress)
+	foldDriverAge(found, judge)
 	checkUnusable(found, components)
 
 	process, driver := inv.Process, inv.Driver()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/gpucode"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/layout"
 	"cudapathfinder/finder/internal/ldso"
@@ -20,18 +21,22 @@ type driverCheck struct {
 	stock    *stock
 	found    *findings
 	patients []patient
+	judge    *gpucode.Judge
+	// cuInit is nil if that wasn't called.
+	cuInit *model.CuInitAnswer
 }
 
 func (e driverCheck) run() {
 	first := len(e.found.list)
 	e.checkInstalled()
 	e.checkStubs()
+	e.checkStart(e.found.list[first:])
 	for _, f := range e.found.list[first:] {
 		for _, p := range e.patients {
 			f.hurts(p)
 		}
 	}
-	e.checkDriverAge(e.inv.Driver())
+	e.checkMajors(e.inv.Driver())
 }
 
 func (e driverCheck) checkInstalled() {
@@ -56,6 +61,8 @@ func (e driverCheck) checkInstalled() {
 		e.checkCompat(driver, others, kernel)
 	} else if kernel != "" && kernel != driver.Version {
 		e.found.problem("driver-mismatch", model.KernelMismatch{Library: model.File{Path: driver.Path, Version: driver.Version}, Kernel: kernel})
+	} else {
+		e.checkForeignFiles(driver)
 	}
 }
 
@@ -78,17 +85,30 @@ func (e driverCheck) checkParts(driver inventory.Driver) {
 	}
 }
 
-// checkDriverAge leaves it to each package's survey to say whom an old driver hurts.
-func (e driverCheck) checkDriverAge(driver inventory.Driver) {
+// checkMajors looks for an installed major that can't run here. Each package's own checks say whom that hurts.
+func (e driverCheck) checkMajors(driver inventory.Driver) {
+	runs := func(major int) bool { return driver.Runs(major) && !e.judge.AllDroppedBy(major) }
 	for _, major := range e.stock.majors() {
-		if driver.Runs(major) {
+		if runs(major) {
 			continue
 		}
 		// A toolkit of the machine's that this environment never reaches does no harm.
-		isHarmless := slices.ContainsFunc(e.stock.majors(), driver.Runs) &&
+		isHarmless := slices.ContainsFunc(e.stock.majors(), runs) &&
 			!slices.ContainsFunc(e.stock.libraries, func(l library) bool { return l.CUDA == major && managed(l.Source) })
-		e.found.add("old-driver", isHarmless, driver.TooOldFor(major, ""))
+		if gpus := e.judge.GPUs; e.judge.AllDroppedBy(major) {
+			e.found.add(gpucode.CheckDropped, isHarmless || gpus[0].Guessed, e.judge.Dropped(major, gpus[0]))
+		} else {
+			e.found.add("old-driver", isHarmless, driver.TooOldFor(major, ""))
+		}
 	}
+}
+
+// foldDriverAge takes back the advice of a newer driver for a major that has dropped every GPU here.
+func foldDriverAge(found *findings, judge *gpucode.Judge) {
+	found.list = slices.DeleteFunc(found.list, func(f *finding) bool {
+		old, isOld := f.Reason.(model.DriverTooOld)
+		return isOld && judge.AllDroppedBy(old.CUDA)
+	})
 }
 
 // checkStrayDrivers looks for a Linux driver under WSL, where only the one from Windows works.
@@ -108,7 +128,8 @@ func (e driverCheck) checkStrayDrivers(others []*inventory.Candidate) {
 func (e driverCheck) isCompat(path string) bool {
 	h := e.inv.Host
 	inCompat := func(path string) bool {
-		return strings.HasPrefix(h.Base(h.Dir(path)), "compat") || h.Base(h.Dir(h.Dir(path))) == "compat"
+		folder := h.Base(h.Dir(path))
+		return strings.HasPrefix(folder, "compat") || strings.Contains(folder, "cuda-compat") || h.Base(h.Dir(h.Dir(path))) == "compat"
 	}
 	return inCompat(path) || inCompat(h.Real(path))
 }
@@ -127,11 +148,15 @@ func (e driverCheck) checkCompat(driver inventory.Driver, others []*inventory.Ca
 			machines = cmp.Or(machines, other)
 		}
 	}
+	machines = cmp.Or(machines, version.Version(e.inv.NVML().Driver))
 	reason := model.CompatDriver{Library: model.File{Path: driver.Path, Version: driver.Version}, Folder: loaderFolder(e.inv, e.inv.Host.Dir(driver.Path))}
 	if machines != "" && driver.Version.Compare(machines) < 0 {
 		reason.Newer = machines
 	}
-	e.found.add("compat", reason.Newer == "", reason)
+	isConsumers := func(gpu model.GPU) bool { return catalog.RefusesCompat(gpu.Name) }
+	reason.Refused = e.cuInit.Returned(catalog.CUDACompatUnsupported) ||
+		machines != driver.Version && !e.cuInit.Works() && slices.ContainsFunc(e.judge.GPUs, isConsumers)
+	e.found.add("compat", reason.Newer == "" && !reason.Refused && !e.cuInit.Returned(catalog.CUDADriverMismatch), reason)
 }
 
 // checkStubs looks for link-time stand-ins where the loader would take them for the real thing.

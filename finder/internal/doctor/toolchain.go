@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/resolve"
@@ -50,7 +49,6 @@ func (e toolchainCheck) run() {
 		e.checkNVRTC(major, headers)
 		e.checkPTX(major)
 	}
-	e.checkPathCompiler()
 }
 
 // checkCompiler compares the parts of a compiler that an installer put together. A toolkit's nvcc
@@ -113,23 +111,4 @@ func (e toolchainCheck) checkNVRTC(major int, headers piece) {
 	}
 	reason := model.HeadersMismatch{NVRTC: nvrtc.ToolchainPiece, Headers: headers.ToolchainPiece, Outside: headers.source != nvrtc.source}
 	e.found.add("toolchain", !reason.Outside, reason)
-}
-
-// checkPathCompiler looks at the nvcc that a build would run unaided.
-func (e toolchainCheck) checkPathCompiler() {
-	path := e.inv.Order.ProgramOnPath(catalog.FileNamed(catalog.Tools, "nvcc"))
-	for _, c := range e.stock.copies(model.Tool, "nvcc") {
-		if path == "" || !e.inv.Host.Same(c.Path, path) || managed(c.Source) {
-			continue
-		}
-		onPath := piece{ToolchainPiece: model.ToolchainPiece{Part: model.NVCC, Path: c.Path, Release: e.inv.Files.Version(c).Truncate(2)}}
-		given := e.resolver.Settings().GivenMajor()
-		own := e.piece(model.NVCC, model.Tool, "nvcc", given)
-		if !managed(own.source) {
-			own = e.piece(model.Runtime, model.Library, "cudart", given)
-		}
-		if major := cmp.Or(c.CUDA, onPath.Release.Major()); managed(own.source) && (onPath.Differs(own.ToolchainPiece) || major != 0 && major != own.cuda) {
-			e.found.remark("toolchain", model.OtherCompilerOnPath{OnPath: onPath.ToolchainPiece, Own: own.ToolchainPiece})
-		}
-	}
 }

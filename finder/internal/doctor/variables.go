@@ -30,7 +30,7 @@ func rootVariables(inv *inventory.Inventory) (names []string) {
 // looks related may hold a secret.
 func relatedVariables(inv *inventory.Inventory) (settings []model.Setting) {
 	names := append(rootVariables(inv), "LD_LIBRARY_PATH", "CONDA_PREFIX", "CUDA_VISIBLE_DEVICES",
-		envvar.Major, envvar.Prefer, envvar.Engine)
+		envvar.ForcePTX, envvar.DisablePTX, envvar.Major, envvar.Prefer, envvar.Engine)
 	for i := range catalog.Libraries {
 		names = append(names, envvar.Override(catalog.Libraries[i].Name))
 	}

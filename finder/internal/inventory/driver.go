@@ -58,7 +58,7 @@ func (inv *Inventory) readDriver() (driver Driver) {
 }
 
 func (inv *Inventory) nvmlDriverVersion() version.Version {
-	if inv.nvml == nil || !IsDriverVersion(version.Version(inv.nvml.Driver)) {
+	if !IsDriverVersion(version.Version(inv.NVML().Driver)) {
 		return ""
 	}
 	return version.Version(inv.nvml.Driver)

@@ -30,6 +30,14 @@ func (inv *Inventory) GPUs() []model.GPU {
 	return visibleGPUs(inv.nvml.GPUs, inv.Process)
 }
 
+// NVML returns what NVML has said. That is nothing, unless GPUs has asked it.
+func (inv *Inventory) NVML() model.NVMLAnswer {
+	if inv.nvml == nil {
+		return model.NVMLAnswer{}
+	}
+	return *inv.nvml
+}
+
 // KnowsGPUs reports whether GPUs can answer without running NVML.
 func (inv *Inventory) KnowsGPUs() bool { return inv.nvml != nil || len(inv.Hardware.Given.GPUs) > 0 }
 

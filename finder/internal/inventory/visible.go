@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/envvar"
 	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/model"
@@ -21,6 +22,14 @@ type devices struct {
 	all []device
 	// byBus says that CUDA numbers them in that order. CUDA's default, the fastest first, is a heuristic of its own.
 	byBus bool
+}
+
+// HiddenGPUs returns how many GPUs there are if CUDA_VISIBLE_DEVICES hides them all, and otherwise zero.
+func (inv *Inventory) HiddenGPUs() int {
+	if len(inv.GPUs()) > 0 {
+		return 0
+	}
+	return len(visibleGPUs(inv.NVML().GPUs, &model.Process{}))
 }
 
 // visibleGPUs applies CUDA_VISIBLE_DEVICES, which NVML ignores, to NVML's list.
@@ -43,6 +52,9 @@ func (d device) isLost() bool { return d.Capability == model.Capability{} }
 func devicesOf(listed []model.NVMLDevice, byBus bool) devices {
 	machine := devices{byBus: byBus}
 	for _, each := range listed {
+		if each.Error == catalog.NVMLNoPermission { // Another job's GPU, which CUDA doesn't count.
+			continue
+		}
 		capability, _ := fatbin.ParseCapability(each.Capability) // A lost GPU has none.
 		machine.all = append(machine.all, device{model.GPU{Name: each.Name, Capability: model.Capability(capability)}, each.UUID})
 	}
@@ -108,8 +120,10 @@ func (m devices) find(entry string) (at int, isCertain bool) {
 		const firstMajorWithMIG = 8
 		return slices.IndexFunc(m.all, func(d device) bool { return d.Capability.Major >= firstMajorWithMIG }), false
 	}
-	index, err := strconv.Atoi(entry)
-	if err != nil || index < 0 || index >= len(m.all) {
+	// CUDA reads no further than the digits, so "0;1" is 0.
+	rest := strings.TrimLeft(strings.TrimPrefix(entry, "+"), "0123456789")
+	index, err := strconv.Atoi(entry[:len(entry)-len(rest)])
+	if err != nil || index >= len(m.all) {
 		return -1, false
 	}
 	return index, m.byBus

@@ -59,6 +59,10 @@ func (l *Loader) Read(path string) (*binfile.File, error) {
 		result.file, result.err = binfile.Parse(opened, opened.Size)
 		l.files[opened.ID] = result
 	}
+	// Only Windows on Arm has such a DLL in System32, and there it loads into a program of either CPU.
+	if file := result.file; file != nil && file.Arm64X && l.host.Same(l.host.Dir(path), l.DefaultFolders()[0]) {
+		file.Arch = l.process.Arch
+	}
 	return result.file, result.err
 }
 

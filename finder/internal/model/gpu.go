@@ -37,10 +37,15 @@ type NVMLAnswer struct {
 	Driver string
 	CUDA   int
 	GPUs   []NVMLDevice
+	Error  int
 }
 
 // NVMLDevice is one GPU as NVML lists it. A value that NVML withholds is empty.
-type NVMLDevice struct{ Name, Capability, UUID string }
+type NVMLDevice struct {
+	Name, Capability, UUID string
+	// Error is NVML's code, if it gives no handle for the GPU.
+	Error int
+}
 
-// AskNVML runs the NVML at a path. However that fails, the answer is empty.
+// AskNVML runs the NVML at a path. However that fails, the answer has no driver and no GPUs.
 type AskNVML func(path string) NVMLAnswer

@@ -35,6 +35,8 @@ type (
 	CompatDriver struct {
 		Library File
 		Newer   version.Version
+		// Refused says that the GPU is of a sort that no such driver serves.
+		Refused bool
 		Folder  LoaderFolder
 	}
 	// StubsOnPath: the loader would take stubs from a folder on the library path.
@@ -166,8 +168,6 @@ type (
 		NVRTC, Headers ToolchainPiece
 		Outside        bool
 	}
-	// OtherCompilerOnPath: a build would run another nvcc than suits the environment.
-	OtherCompilerOnPath struct{ OnPath, Own ToolchainPiece }
 )
 
 // Findings about variables.

@@ -4,7 +4,7 @@
 #include "native.h"
 
 /* NVML's longest text is 96 bytes. A count past MOST_GPUS is taken for a fault. */
-enum { SUCCESS = 0, TEXT_SIZE = 256, MOST_GPUS = 4096 };
+enum { SUCCESS = 0, FUNCTION_NOT_FOUND = 13, TEXT_SIZE = 256, MOST_GPUS = 4096 };
 
 /* A function that this NVML lacks is NULL. */
 struct nvml {
@@ -31,12 +31,20 @@ static struct nvml functions_of(void *library) {
     };
 }
 
-/* A GPU that is lost or forbidden still gets its three records, so that the later ones keep their indexes. */
+static void add_number(struct cpf_message *message, const char *key, int number) {
+    char text[TEXT_SIZE];
+    snprintf(text, sizeof text, "%d", number);
+    cpf_add(message, key, text);
+}
+
+/* A GPU that is lost or forbidden still gets all its records, so that the later ones keep their indexes. */
 static void add_gpu(struct cpf_message *message, const struct nvml *nvml, unsigned index) {
     char name[TEXT_SIZE + 1] = "", uuid[TEXT_SIZE + 1] = "", capability[TEXT_SIZE] = "";
     int major = 0, minor = 0;
     void *device = NULL;
-    bool found = ANSWERS(nvml->device, index, &device);
+    int error = nvml->device ? nvml->device(index, &device) : FUNCTION_NOT_FOUND;
+    bool found = error == SUCCESS;
+    add_number(message, "gpu-error", error);
     if (found && ANSWERS(nvml->capability, device, &major, &minor))
         snprintf(capability, sizeof capability, "%d.%d", major, minor);
     cpf_add(message, "gpu-name", found && ANSWERS(nvml->name, device, name, TEXT_SIZE) ? name : "");
@@ -58,16 +66,24 @@ static void add_answers(struct cpf_message *message, const struct nvml *nvml) {
         add_gpu(message, nvml, index);
 }
 
+static void start_and_ask(struct cpf_message *message, const struct nvml *nvml) {
+    int error = nvml->init();
+    if (error != SUCCESS) {
+        add_number(message, "nvml-error", error);
+        return;
+    }
+    add_answers(message, nvml);
+    /* NVML counts its users, so the shutdown leaves a caller that also uses it as it was. */
+    nvml->shutdown();
+}
+
 char *cpf_ask_nvml(const char *path) {
     struct cpf_message message = cpf_new_message();
     void *library = cpf_borrow(path);
     if (library) {
         struct nvml nvml = functions_of(library);
-        /* NVML counts its users, so the shutdown leaves a caller that also uses it as it was. */
-        if (nvml.init && nvml.shutdown && nvml.init() == SUCCESS) {
-            add_answers(&message, &nvml);
-            nvml.shutdown();
-        }
+        if (nvml.init && nvml.shutdown)
+            start_and_ask(&message, &nvml);
         cpf_give_back(library);
     }
     return cpf_finish(&message);

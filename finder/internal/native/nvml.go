@@ -38,11 +38,14 @@ func ReadNVMLAnswer(all func(key string) []string) model.NVMLAnswer {
 		}
 		return ""
 	}
-	answer := model.NVMLAnswer{Driver: at(all("nvml-driver"), 0)}
-	answer.CUDA, _ = strconv.Atoi(at(all("nvml-cuda"), 0)) // Absent means unknown.
+	number := func(key string, index int) int {
+		value, _ := strconv.Atoi(at(all(key), index)) // What is absent is zero.
+		return value
+	}
+	answer := model.NVMLAnswer{Driver: at(all("nvml-driver"), 0), CUDA: number("nvml-cuda", 0), Error: number("nvml-error", 0)}
 	capabilities, uuids := all("gpu-capability"), all("gpu-uuid")
 	for i, name := range all("gpu-name") {
-		answer.GPUs = append(answer.GPUs, model.NVMLDevice{Name: name, Capability: at(capabilities, i), UUID: at(uuids, i)})
+		answer.GPUs = append(answer.GPUs, model.NVMLDevice{Name: name, Capability: at(capabilities, i), UUID: at(uuids, i), Error: number("gpu-error", i)})
 	}
 	return answer
 }

@@ -33,7 +33,7 @@ func wordsFor(reason model.Reason, cure model.Cure) words {
 	for _, wording := range []func(model.Reason, model.Cure) words{
 		inputWords, flawWords, misfitWords, failureWords, warningWords, storeWords, viewWarningWords,
 		packageWords, driverWords, libraryWords, wheelWords, toolchainWords, variableWords, cureWords, gpuWords,
-		archiveWords, declarationWords, builtBinaryWords, builtCodeWords, trialWords,
+		archiveWords, declarationWords, builtBinaryWords, builtCodeWords, machineWords, trialWords,
 	} {
 		if w := wording(reason, cure); w.cause != "" {
 			return w

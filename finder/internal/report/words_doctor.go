@@ -34,8 +34,11 @@ func driverWords(reason model.Reason, _ model.Cure) words {
 			return say("The compat driver %s comes ahead of the machine's newer driver (%s), so CUDA fails with error 803", fileText(r.Library), r.Newer).
 				then(howToHide(r.Folder))
 		}
+		if r.Refused {
+			return say("The compat driver %s doesn't serve this GPU, so CUDA fails with error 804", fileText(r.Library)).then(howToHide(r.Folder))
+		}
 		return say("The driver in use is the forward-compatibility one, %s", r.Library.Path).
-			then("It works only on data-centre GPUs. If CUDA reports error 803 or 804: " + howToHide(r.Folder))
+			then("It works only on data-centre GPUs, Jetsons and some professional cards. If CUDA reports error 803 or 804: " + howToHide(r.Folder))
 	case model.StubsOnPath:
 		return say("%s holds stubs, which serve only for linking, and is on %s", r.Folder.Dir, r.Folder.Variable).then(howToHide(r.Folder))
 	case model.StubAsDriver:
@@ -159,9 +162,6 @@ func toolchainWords(reason model.Reason, _ model.Cure) words {
 			w.cause += ", because this environment has none of its own"
 		}
 		return w
-	case model.OtherCompilerOnPath:
-		return say("PATH leads to %s, but this environment has %s", pieceText(r.OnPath), pieceText(r.Own)).
-			then(`"cudapathfinder run --build -- COMMAND" builds with the environment's own.`)
 	}
 	return words{}
 }

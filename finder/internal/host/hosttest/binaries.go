@@ -41,6 +41,8 @@ type Binary struct {
 
 	// These are for PE alone.
 
+	// Hybrid gives it CHPE metadata, as an Arm64X DLL has.
+	Hybrid bool
 	// DelayImports is as Imports, for the DLLs that are linked with /DELAYLOAD.
 	DelayImports map[string][]string
 	// Forwards has more exports, each with its target as a linker writes it: "cublasLt64_12.cublasLtCreate".

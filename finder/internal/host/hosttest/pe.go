@@ -24,6 +24,9 @@ func (b Binary) PE() []byte {
 		w.imports(b)
 		w.delayImports(b)
 		w.exports(b)
+		if b.Hybrid {
+			w.directory(pe.IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG, w.put([26]uint64{0: 26 * 8, 25: 1}))
+		}
 	})
 	if b.GPUCode != nil {
 		w.section(".nv_fatb", func() { w.put(b.GPUCode) })
