@@ -5,7 +5,7 @@
 //
 //	advice.go    who is hurt, and the majors to give a command for
 //	tasks.go     reasons become needs, such as "libcudnn.so.8 for CUDA 12", and repairs. toolchain.go has a compiler's
-//	plan.go      each task goes to its planner, in conda.go, wheels.go (with extras.go) or repair.go
+//	plan.go      each task goes to its planner, in conda.go, wheels.go (with extras.go), repair.go, moves.go or builds.go
 //	change.go    what the planners add up to
 //	commands.go  that change in the words of the tool that manager.go found
 //
@@ -79,12 +79,39 @@ func isConflict(obstacle model.Reason) bool {
 	return false
 }
 
-// CureFor returns one cure for all of some problems, each with its More. Hurt are the packages that have
-// the problems. If two problems can't both be cured, the earlier one is.
-func (a *Adviser) CureFor(hurt []*pydist.Distribution, problems ...*model.Problem) model.Cure {
+// Trouble is some problems, each with its More, and the packages that have them.
+type Trouble struct {
+	Hurt     []*pydist.Distribution
+	Problems []*model.Problem
+	// Activate names the packages that can't reach CUDA by themselves, even once the problems are cured.
+	Activate []string
+}
+
+// Cure returns one cure for some troubles. If two problems can't both be cured, the earlier one is.
+func (a *Adviser) Cure(troubles ...Trouble) model.Cure {
 	var all tasks
-	all.gather(a.env, hurt, problems)
-	return a.cure(all)
+	var toActivate []string
+	hasProblems := false
+	for _, t := range troubles {
+		all.gather(a.env, t.Hurt, t.Problems)
+		toActivate, hasProblems = appendNew(toActivate, t.Activate...), hasProblems || len(t.Problems) > 0
+	}
+	cure := a.cure(all)
+	if len(toActivate) == 0 || hasProblems && len(cure.Commands) == 0 {
+		return cure
+	}
+	return ThenActivate(cure, toActivate)
+}
+
+// CureAll returns the one command for all of some troubles that have a command of their own. It is planned afresh,
+// as their own commands, run in turn, could undo each other.
+func (a *Adviser) CureAll(troubles ...Trouble) model.Cure {
+	return a.Cure(slices.DeleteFunc(slices.Clone(troubles), func(t Trouble) bool { return len(a.Cure(t).Commands) == 0 })...)
+}
+
+// CureFor is Cure for one trouble, with nothing to activate.
+func (a *Adviser) CureFor(hurt []*pydist.Distribution, problems ...*model.Problem) model.Cure {
+	return a.Cure(Trouble{Hurt: hurt, Problems: problems})
 }
 
 // cure gives one command, or one for each likely major if a need has none.

@@ -430,7 +430,7 @@ func TestARepair(t *testing.T) {
 		},
 		{
 			about: "a lost file, and a missing wheel", setUp: func(m *machine) { m.Wheel("nvidia-nvjitlink-cu12", "12.4.127", jitLinkFile) },
-			ask: find(12, "nvJitLink", "cudart"), command: "pip install nvidia-cuda-runtime-cu12 && " + reinstall + "nvidia-nvjitlink-cu12==12.4.127",
+			ask: find(12, "nvJitLink", "cudart"), command: reinstall + "nvidia-nvjitlink-cu12==12.4.127 && pip install nvidia-cuda-runtime-cu12",
 		},
 		{
 			about: "a file that is sound", setUp: func(m *machine) { jitLink(m, "12.4.127") },
@@ -547,7 +547,6 @@ func TestTheCommandIsForTheToolThatManagesTheEnvironment(t *testing.T) {
 			}
 		}
 	}
-	and := func(first, second func(*machine)) func(*machine) { return func(m *machine) { first(m); second(m) } }
 	uvProject := at("/p/.venv", "/p/.venv/pyvenv.cfg:uv = 0.9\n", "/p/uv.lock:[[package]]\nname = \"nvidia-nccl-cu12\"\n")
 	poetry, conda := at("/p/.venv", "/p/poetry.lock"), at("/env", "/env/conda-meta/history")
 	pixi := at("/env", "/env/conda-meta/pixi")

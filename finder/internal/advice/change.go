@@ -20,6 +20,10 @@ type requirement struct {
 	within  version.Range
 }
 
+func named(name string, versions version.Range) requirement {
+	return requirement{Requirement: pydist.Requirement{Name: name, Range: versions}}
+}
+
 func wheel(pkg *catalog.Package, cuda int, versions version.Range) requirement {
 	return requirement{Requirement: pydist.Requirement{Name: pkg.WheelFor(cuda), Range: versions}, pkg: pkg, cuda: cuda}
 }
@@ -77,7 +81,7 @@ func (c *change) requirements() (texts []string) {
 }
 
 // fix returns the steps of the change as a chain, or nil if there are none. Removing a wheel deletes the files that
-// it shares with another, so that comes first.
+// it shares with another, so that comes first. The install comes last, as it may take a reinstalled wheel to another version.
 func (c *change) fix() (first *model.Fix) {
 	var removed, reinstalled []string
 	for _, d := range c.remove {
@@ -92,8 +96,8 @@ func (c *change) fix() (first *model.Fix) {
 		{Action: model.Uninstall, Wheels: removed},
 		{Action: model.Install, Conda: c.condaInstall},
 		{Action: model.Reinstall, Conda: c.condaReinstall},
-		{Action: model.Install, Wheels: c.requirements()},
 		{Action: model.Reinstall, Wheels: reinstalled},
+		{Action: model.Install, Wheels: c.requirements()},
 	}
 	for _, step := range slices.Backward(steps) {
 		if len(step.Wheels)+len(step.Conda) > 0 {

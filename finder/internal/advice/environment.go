@@ -29,8 +29,9 @@ func (e *environment) machine() catalog.Platform {
 	return catalog.Platform{OS: e.inv.Process.OS, Arch: e.inv.Process.Arch}
 }
 
+// runnableMajors returns the majors that the driver runs, and that have not dropped a GPU that is known.
 func (e *environment) runnableMajors() []int {
-	return slices.DeleteFunc(catalog.Majors(), func(major int) bool { return !e.inv.Driver().Runs(major) })
+	return slices.DeleteFunc(catalog.Majors(), func(major int) bool { return !e.inv.Driver().Runs(major) || e.inv.GPUDroppedBy(major) != nil })
 }
 
 // installedMajors returns the majors that the environment has the basic libraries of.
@@ -116,7 +117,7 @@ func (e *environment) traced(d pydist.Demand) demand {
 }
 
 func passedOn(request pydist.Demand, r pydist.Requirement) demand {
-	return demand{pydist.Demand{Requirement: r, By: request.By, Extra: request.Extra}, &request.Requirement}
+	return demand{pydist.Demand{Requirement: r, By: request.By, Extra: request.Extra, Use: request.Use}, &request.Requirement}
 }
 
 // throughAbsentToolkit stands in for the metadata of a cuda-toolkit that is required, but not installed.

@@ -52,7 +52,7 @@ func (p wheelPlanner) installThrough(d *pydist.Distribution, extras []string, re
 	if !ok || at < 0 || all[at].Range.Intersect(r.Range).IsEmpty() {
 		return false
 	}
-	p.require(requirement{Requirement: pydist.Requirement{Name: d.Name(), Extras: extras, Range: rangeOf("==" + string(d.Version))}})
+	p.require(requirement{Requirement: pydist.Requirement{Name: d.Name(), Extras: extras, Range: exactly(d.Version)}})
 	p.require(all...)
 	p.require(r.broughtWithin(p.majorOnly(r)))
 	return true

@@ -25,7 +25,8 @@ type plan struct {
 
 func newPlan(env *environment, all tasks) *plan {
 	p := &plan{environment: env, hurt: all.hurt, moving: map[string]bool{}, demanded: map[string]version.Range{}}
-	needs := all.needs
+	mover{p}.settle(all.mismatches)
+	needs := slices.DeleteFunc(slices.Clone(all.needs), p.lapses)
 	for _, choice := range all.choices {
 		needs = slices.Concat(needs, p.choose(choice))
 	}
@@ -35,7 +36,7 @@ func newPlan(env *environment, all tasks) *plan {
 		}
 	}
 	for _, repair := range all.repairs {
-		repair(repairer{p})
+		repair(p)
 	}
 	conda := condaPlanner{p}
 	var withoutWheel []need
@@ -49,6 +50,12 @@ func newPlan(env *environment, all tasks) *plan {
 	}
 	conda.doWithoutWheels(withoutWheel)
 	return p
+}
+
+// lapses holds for a need whose packages all move. Their other releases bring what they need.
+func (p *plan) lapses(n need) bool {
+	stays := func(d *pydist.Distribution) bool { return !p.moving[d.Name()] }
+	return len(n.hurt) > 0 && !slices.ContainsFunc(n.hurt, stays)
 }
 
 // choose returns the first set of needs that can be met in full. Half of one would cure nothing.
@@ -107,10 +114,14 @@ func (p *plan) rivalOf(r requirement, countHeaders bool) string {
 
 func (p *plan) isHindered() bool { return len(p.obstacles) > 0 }
 
-func (p *plan) hinder(obstacle model.Reason) {
-	if !slices.ContainsFunc(p.obstacles, func(other model.Reason) bool { return reflect.DeepEqual(other, obstacle) }) {
-		p.obstacles = append(p.obstacles, obstacle)
+func (p *plan) hinder(obstacle model.Reason) { p.obstacles = withReason(p.obstacles, obstacle) }
+func (p *plan) note(note model.Reason)       { p.notes = withReason(p.notes, note) }
+
+func withReason(reasons []model.Reason, reason model.Reason) []model.Reason {
+	if slices.ContainsFunc(reasons, func(other model.Reason) bool { return reflect.DeepEqual(other, reason) }) {
+		return reasons
 	}
+	return append(reasons, reason)
 }
 
 func (p *plan) obstacle() model.Reason {

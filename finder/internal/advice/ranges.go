@@ -15,6 +15,10 @@ func rangeOf(text string) version.Range {
 
 func atLeast(minimum version.Version) version.Range { return rangeOf(">=" + string(minimum)) }
 
+func exactly(v version.Version) version.Range { return rangeOf("==" + string(v)) }
+func below(v version.Version) version.Range   { return rangeOf("<" + string(v)) }
+func above(v version.Version) version.Range   { return rangeOf(">" + string(v)) }
+
 // ofRelease returns the versions that start with some numbers, such as "13.2".
 func ofRelease(release version.Version) version.Range { return rangeOf("==" + string(release) + ".*") }
 

@@ -85,12 +85,6 @@ func (p repairer) endCollision(a, b *pydist.Distribution, shared []string) {
 
 // claimToStay is a list of points, the weightiest first.
 func (p repairer) claimToStay(d *pydist.Distribution, shared []string) []int {
-	points := func(holds bool) int {
-		if holds {
-			return 1
-		}
-		return 0
-	}
 	inPlace := slices.DeleteFunc(slices.Clone(shared), func(path string) bool { return !p.isInPlace(d, path) })
 	return []int{
 		points(len(p.uses(d)) > 0),
@@ -98,6 +92,13 @@ func (p repairer) claimToStay(d *pydist.Distribution, shared []string) []int {
 		points(majorOf(d) != 0 && slices.Contains(p.installedMajors(), majorOf(d))),
 		len(inPlace),
 	}
+}
+
+func points(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // uses returns the demands on a distribution. A hurt package is in use itself, and so is a CUDA wheel of the
@@ -109,7 +110,7 @@ func (p repairer) uses(d *pydist.Distribution) []demand {
 		counted[each.By] = true
 	}
 	for _, hurt := range p.hurt {
-		if !counted[hurt] && (hurt == d && !isWheel || isWheel && !catalog.IsCUDAWheel(hurt.Name()) && p.isBuiltFor(hurt, majorOf(d))) {
+		if !counted[hurt] && !p.moving[hurt.Name()] && (hurt == d && !isWheel || isWheel && !catalog.IsCUDAWheel(hurt.Name()) && p.isBuiltFor(hurt, majorOf(d))) {
 			counted[hurt], uses = true, append(uses, demand{Demand: pydist.Demand{By: hurt}})
 		}
 	}
@@ -141,5 +142,21 @@ func (p repairer) keepOnly(keep, drop *pydist.Distribution) {
 func (p repairer) removeUnlessRequired(d *pydist.Distribution) {
 	if len(p.inForce(d.Name())) == 0 {
 		p.uninstall(d)
+	}
+}
+
+// removeLeftBehind removes a wheel of a package that moves, if it lies over another major's and has no other use.
+// No installer would notice that the other's files are overwritten. The wheel may be nil.
+func (p repairer) removeLeftBehind(d *pydist.Distribution) {
+	if d == nil || slices.Contains(p.remove, d) {
+		return
+	}
+	switch rival := p.installedRival(d); {
+	case rival == nil || len(p.uses(d)) > 0:
+	case len(p.uses(rival)) > 0:
+		p.keepOnly(rival, d)
+	default: // The package's new release brings back the one that it needs.
+		p.uninstall(d)
+		p.uninstall(rival)
 	}
 }

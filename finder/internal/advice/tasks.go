@@ -43,9 +43,10 @@ type tasks struct {
 	hurt  []*pydist.Distribution
 	needs []need
 	// choices each hold several sets of needs, of which the first that can be met will do.
-	choices [][][]need
+	choices    [][][]need
+	mismatches []mismatch
 	// repairs mend what is installed.
-	repairs []func(repairer)
+	repairs []func(*plan)
 }
 
 // forMajor gives a major to the needs that have none.
@@ -57,15 +58,25 @@ func (t tasks) forMajor(cuda int) tasks {
 	return t
 }
 
-// gather adds what the problems of some packages call for.
+// gather adds what the problems of some packages call for. A cause that lies between packages, or in a build, makes
+// libraries look absent. Their wheels would cure nothing, so such a cause stands for all the problems.
 func (t *tasks) gather(env *environment, hurt []*pydist.Distribution, problems []*model.Problem) {
 	t.hurt = append(t.hurt, hurt...)
 	g := gatherer{env, t, hurt, map[needKey]bool{}}
+	var others []model.Reason
+	hasCause := false
 	for _, problem := range problems {
 		for _, each := range problem.All() {
-			if each.Variable == "" {
-				g.gather(each.Reason)
+			if g.gatherCause(each.Reason) {
+				hasCause = true
+			} else if each.Variable == "" {
+				others = append(others, each.Reason)
 			}
+		}
+	}
+	if !hasCause {
+		for _, reason := range others {
+			g.gather(reason)
 		}
 	}
 }
@@ -95,7 +106,28 @@ func (g gatherer) add(n need) {
 	}
 }
 
-func (g gatherer) repair(do func(repairer)) { g.tasks.repairs = append(g.tasks.repairs, do) }
+func (g gatherer) repair(do func(*plan)) { g.tasks.repairs = append(g.tasks.repairs, do) }
+
+// gatherCause reports whether a reason is one of reasons_causes.go, and if so adds what it calls for.
+func (g gatherer) gatherCause(reason model.Reason) bool {
+	switch r := reason.(type) {
+	case model.BrokenRequirement:
+		g.tasks.mismatches = append(g.tasks.mismatches, mismatch{framework: r.Required.Name})
+	case model.BuiltForAnother:
+		g.tasks.mismatches = append(g.tasks.mismatches, mismatch{r.Framework.Name, &r})
+	case model.FrameworkLacksCUDA:
+		if d := g.distribution(r.Framework); d != nil {
+			g.repair(func(p *plan) { buildPlanner{p}.replaceFramework(d, r.CUDA) })
+		}
+	case model.NoCUDABuild:
+		if d := g.distribution(r.Package); d != nil {
+			g.repair(func(p *plan) { buildPlanner{p}.addCUDA(d) })
+		}
+	default:
+		return false
+	}
+	return true
+}
 
 // gather adds what one reason calls for. Most reasons call for nothing that an installer can do.
 func (g gatherer) gather(reason model.Reason) {
@@ -121,9 +153,9 @@ func (g gatherer) gather(reason model.Reason) {
 			g.gatherFlawed(flawedPath(r.Reason))
 		}
 	case model.DamagedWheel:
-		g.repair(func(p repairer) { p.mend(g.distribution(r.Wheel)) })
+		g.repair(func(p *plan) { repairer{p}.mend(g.distribution(r.Wheel)) })
 	case model.Collision:
-		g.repair(func(p repairer) { p.endCollision(g.distribution(r.First), g.distribution(r.Second), r.Paths) })
+		g.repair(func(p *plan) { repairer{p}.endCollision(g.distribution(r.First), g.distribution(r.Second), r.Paths) })
 	case model.Placeholder:
 		g.gatherPlaceholder(r)
 	default:
@@ -164,7 +196,7 @@ func (g gatherer) gatherSymbols(r model.MissingSymbols) {
 	case release != "" && library.Package.FollowsCUDA:
 		n.versions = atLeast(release)
 	case !g.hasStrayed(library) && r.Library.Version.Valid():
-		n.versions = rangeOf(">" + string(r.Library.Version))
+		n.versions = above(r.Library.Version)
 	}
 	g.add(n)
 }
@@ -196,9 +228,9 @@ func (g gatherer) gatherFlawed(path string) {
 	owner := cmp.Or(g.inv.Files.Origin(g.inv.Files.Inspect(path)).Owner, g.inv.Packages.OwnerOf(path))
 	switch n := g.inPlaceOf(path, version.Range{}); {
 	case owner != nil:
-		g.repair(func(p repairer) { p.mend(owner) })
+		g.repair(func(p *plan) { repairer{p}.mend(owner) })
 	case n.cuda != 0 && g.isCondaFile(path):
-		g.repair(func(p repairer) { condaPlanner{p.plan}.mend(n) })
+		g.repair(func(p *plan) { condaPlanner{p}.mend(n) })
 	case n.cuda != 0:
 		g.add(n)
 	}
@@ -229,7 +261,7 @@ func flawedPath(reason model.Reason) string {
 // gatherPlaceholder swaps a wheel that only reserves its name for the real one.
 func (g gatherer) gatherPlaceholder(r model.Placeholder) {
 	if placeholder := g.distribution(r.Wheel); placeholder != nil && r.Real != r.Wheel.Name {
-		g.repair(func(p repairer) { p.removeUnlessRequired(placeholder) })
+		g.repair(func(p *plan) { repairer{p}.removeUnlessRequired(placeholder) })
 	}
 	for _, t := range g.allTargets() {
 		n := need{target: t, cuda: r.CUDA}

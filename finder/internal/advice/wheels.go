@@ -54,7 +54,7 @@ func (p wheelPlanner) installLoose(r requirement) {
 	}
 	p.require(all...)
 	if r.pkg.Stub {
-		p.notes = appendNew(p.notes, model.Reason(model.FetchedFromNVIDIA{Wheel: r.Name}))
+		p.note(model.FetchedFromNVIDIA{Wheel: r.Name})
 	}
 }
 
@@ -72,7 +72,7 @@ func (p wheelPlanner) majorOnly(r requirement) version.Range {
 // toolkitFor returns the requirement of cuda-toolkit that should choose a wheel's version, if there is one.
 // Only its metadata knows which cuSPARSE is of release 12.4.
 func (p wheelPlanner) toolkitFor(r requirement) (requirement, bool) {
-	toolkit := requirement{Requirement: pydist.Requirement{Name: catalog.ToolkitWheel, Range: p.allowed(catalog.ToolkitWheel)}}
+	toolkit := named(catalog.ToolkitWheel, p.allowed(catalog.ToolkitWheel))
 	installed := p.installed.Named(catalog.ToolkitWheel)
 	for _, d := range p.demandsOn(r.Name) {
 		if d.through != nil && installed == nil {
@@ -90,7 +90,7 @@ func (p wheelPlanner) toolkitFor(r requirement) (requirement, bool) {
 	toolkit.Extras = []string{r.pkg.ToolkitExtra()}
 	toolkit.Range = toolkit.Range.Intersect(ofRelease(linker.Version.Truncate(2)))
 	if installed != nil {
-		toolkit.Range = toolkit.Range.Intersect(rangeOf("==" + string(installed.Version)))
+		toolkit.Range = toolkit.Range.Intersect(exactly(installed.Version))
 	}
 	return toolkit, !toolkit.Range.IsEmpty()
 }
@@ -149,6 +149,6 @@ func (p wheelPlanner) hurtNames() (names []string) {
 
 // majorOf returns the major of one of the catalog's wheels, or zero.
 func majorOf(d *pydist.Distribution) int {
-	majors := inventory.MajorsOf(pydist.Requirement{Name: d.Name(), Range: rangeOf("==" + string(d.Version))})
+	majors := inventory.MajorsOf(pydist.Requirement{Name: d.Name(), Range: exactly(d.Version)})
 	return cmp.Or(majors...)
 }

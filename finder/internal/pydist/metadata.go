@@ -109,3 +109,18 @@ func sectionMarker(section string) string {
 	}
 	return ""
 }
+
+// HomePage returns the address that the metadata gives for the project, or "".
+func (d *Distribution) HomePage() string {
+	addresses := map[string]string{}
+	for _, value := range d.headerValues("Project-URL") {
+		label, address, _ := strings.Cut(value, ",")
+		addresses[strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(label))] = strings.TrimSpace(address)
+	}
+	for _, address := range append(d.headerValues("Home-page"), addresses["homepage"], addresses["documentation"], addresses["source"], addresses["repository"]) {
+		if strings.HasPrefix(address, "http") { // Old metadata has "UNKNOWN".
+			return address
+		}
+	}
+	return ""
+}

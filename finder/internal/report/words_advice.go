@@ -38,7 +38,7 @@ func cureWords(reason model.Reason, cure model.Cure) words {
 	case model.FetchedFromNVIDIA:
 		return say("%s is fetched from NVIDIA's own index as it installs, so a mirror of PyPI is not enough", r.Wheel)
 	}
-	return words{}
+	return causeWords(reason, cure)
 }
 
 func verdict(cure model.Cure) string {
