@@ -21,6 +21,7 @@ FULL_PROGRAMS = {
     "fish": "fish",
     "g++": "g++",
     "git": "git",
+    "ld.lld": "lld",
     "make": "make",
     "ninja": "ninja-build",
     "patchelf": "patchelf",

@@ -11,9 +11,18 @@ function(cudapathfinder_use_toolkit)
 
   # From the second run on, a compiler in the cache is the one that this function supplied.
   if(NOT DEFINED CACHE{CUDAPATHFINDER_TOOLKIT}
-     AND (CMAKE_CUDA_COMPILER OR CUDAToolkit_ROOT OR NOT "$ENV{CUDACXX}" STREQUAL ""))
-    message(STATUS "cudapathfinder: CMAKE_CUDA_COMPILER, CUDAToolkit_ROOT or CUDACXX chooses CUDA")
+     AND (CMAKE_CUDA_COMPILER OR CUDAToolkit_ROOT OR NOT "$ENV{CUDACXX}$ENV{CUDAToolkit_ROOT}" STREQUAL ""
+          OR CMAKE_GENERATOR_TOOLSET MATCHES "(^|,)cuda="))
+    message(STATUS "cudapathfinder: CMAKE_CUDA_COMPILER, CUDAToolkit_ROOT, CUDACXX or -T cuda= chooses CUDA")
+    if(NOT CUDAToolkit_ROOT AND NOT "$ENV{CUDAToolkit_ROOT}" STREQUAL "")
+      set(CUDAToolkit_ROOT "$ENV{CUDAToolkit_ROOT}" PARENT_SCOPE) # For the reason given below.
+    endif()
     return()
+  endif()
+  if(CMAKE_GENERATOR MATCHES "^Visual Studio")
+    message(WARNING
+      "The Visual Studio generators take nvcc from NVIDIA's MSBuild files, and not from cudapathfinder. "
+      "To compile CUDA with its choice, use -G Ninja, or set CMAKE_GENERATOR=Ninja.")
   endif()
 
   set(options "")
@@ -23,12 +32,16 @@ function(cudapathfinder_use_toolkit)
   _cudapathfinder_ask(answer env --build ${options})
   _cudapathfinder_show_warnings("${answer}")
   _cudapathfinder_set_environment("${answer}")
+  _cudapathfinder_link_driver("${answer}")
 
   file(TO_CMAKE_PATH "$ENV{CUDAToolkit_ROOT}" toolkit)
   _cudapathfinder_remember("${toolkit}")
   # Given only the environment variable, FindCUDAToolkit prefers any nvcc on PATH to a toolkit that
   # has no nvcc, as one made of CUDA 12's wheels hasn't.
   set(CUDAToolkit_ROOT "${toolkit}" PARENT_SCOPE)
+  # Older CMakes put the folder of the driver's stub on the run path, unless it is one of these.
+  list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES "${toolkit}/lib/stubs" "${toolkit}/lib64/stubs")
+  set(CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES "${CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES}" PARENT_SCOPE)
   message(STATUS "cudapathfinder: using the CUDA in ${toolkit}")
 endfunction()
 
@@ -68,6 +81,16 @@ function(_cudapathfinder_set_environment json)
     string(JSON value GET "${json}" variables "${name}")
     set(ENV{${name}} "${value}")
   endforeach()
+endfunction()
+
+# Lets a plain -lcuda work in the build tool, which has no LIBRARY_PATH. Ours is that variable's last
+# folder. link_directories would put it on the run path.
+function(_cudapathfinder_link_driver json)
+  string(JSON folders ERROR_VARIABLE absent GET "${json}" variables LIBRARY_PATH)
+  if(NOT absent)
+    string(REGEX REPLACE ".*:" "" folder "${folders}")
+    add_link_options("-L${folder}")
+  endif()
 endfunction()
 
 # CMake keeps the compiler and libraries that it found first, so a change would be silently ignored.

@@ -164,6 +164,32 @@ def test_cuda_12_s_wheels_serve_gcc_though_another_nvcc_is_on_path(tmp_path):
     assert project.cli("run", "--cuda", "12", "--", "build/main").stdout == "12"
 
 
+@pytest.mark.real
+def test_cmake_links_the_driver_with_none_installed(tmp_path):
+    project = Project(tmp_path, real.site(*real.CUDA12))
+    fake.file(tmp_path / "main.c", "#include <cuda.h>\nint main(void) { return cuInit(0); }")
+    body = """
+        enable_language(C CXX)
+        find_package(CUDAToolkit REQUIRED)
+        add_executable(by_target main.c)
+        target_link_libraries(by_target CUDA::cuda_driver)
+        add_executable(by_name main.c)
+        target_include_directories(by_name PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+        target_link_libraries(by_name cuda)
+    """
+    project.use_toolkit(then=body)
+    project.build()
+    for program in ("build/by_target", "build/by_name"):
+        dynamic = project.cli.start("readelf", "--dynamic", program).stdout
+        assert "[libcuda.so.1]" in dynamic and "/stubs" not in dynamic, dynamic
+
+
+def test_the_visual_studio_generators_get_a_warning(project):
+    command.two_majors(project.site)
+    body = 'set(CMAKE_GENERATOR "Visual Studio 17 2022")\nfind_package(cudapathfinder REQUIRED)\n'
+    assert "-G Ninja" in project.configure(body + "cudapathfinder_use_toolkit(CUDA 13)")
+
+
 def test_a_whole_toolkit_is_used_as_it_is(project):
     root = command.toolkit(project.folder / "cuda")
     assert f"toolkit={root};nvcc={root}/bin/nvcc;" in project.use_toolkit(CUDA_HOME=root)
@@ -182,6 +208,7 @@ def test_the_python_is_found_if_the_project_names_none(project):
     [
         (["-DCMAKE_CUDA_COMPILER=/mine/nvcc"], {}, "toolkit=;nvcc=;"),
         (["-DCUDAToolkit_ROOT=/mine"], {}, "toolkit=/mine;nvcc=;"),
+        ([], {"CUDAToolkit_ROOT": "/mine"}, "toolkit=/mine;nvcc=;"),
         ([], {"CUDACXX": "/mine/nvcc"}, "toolkit=;nvcc=/mine/nvcc;"),
     ],
 )

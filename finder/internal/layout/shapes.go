@@ -29,14 +29,14 @@ func (s *Shapes) Of(kind model.Kind) []string {
 	}
 	switch kind {
 	case model.Headers:
-		return slices.Concat([]string{"include"}, s.targets("include"),
+		return slices.Concat([]string{"include"}, s.Targets("include"),
 			[]string{"include/" + ldso.Triplet(s.arch), "nvvm/include", "extras/CUPTI/include"})
 	case model.Tool:
 		return []string{"bin", "nvvm/bin"}
 	case model.Bitcode:
 		return append([]string{"nvvm/libdevice", "libdevice"}, s.Of(model.Library)...)
 	default: // "build/lib" is a source tree's, as NCCL_HOME often names.
-		return slices.Concat([]string{"lib64", "lib"}, s.targets("lib"),
+		return slices.Concat([]string{"lib64", "lib"}, s.Targets("lib"),
 			[]string{"lib/" + ldso.Triplet(s.arch), "lib/1*", "nvvm/lib64", "nvvm/lib", "extras/CUPTI/lib64", "build/lib"})
 	}
 }
@@ -71,9 +71,9 @@ func (s *Shapes) windowsCPU() string {
 // ImportLibraryFolder returns where a Windows toolkit keeps what only the linker opens.
 func (s *Shapes) ImportLibraryFolder() string { return "lib/" + s.windowsCPU() }
 
-// targets returns a folder under each of the toolkit's targets for this CPU. On Arm those are the
+// Targets returns a folder under each of the toolkit's targets for this CPU. On Arm those are the
 // servers' and Jetson's.
-func (s *Shapes) targets(folder string) []string {
+func (s *Shapes) Targets(folder string) []string {
 	if s.arch == "arm64" {
 		return []string{"targets/sbsa-linux/" + folder, "targets/aarch64-linux/" + folder}
 	}

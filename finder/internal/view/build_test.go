@@ -46,6 +46,7 @@ func TestWhenAToolkitIsWhole(t *testing.T) {
 			m.Plain("/nccl/lib/libnccl.so.2")
 		}, ""},
 		{"with nothing for -lcuda", func(m *machine) { m.Driver("580.1") }, ""},
+		{"with no driver, and a header to make a stub from", func(m *machine) { m.File("/tk/include/cuda.h", "") }, ""},
 		{"with a stub for -lcuda", func(m *machine) {
 			m.Driver("580.1")
 			m.Plain("/tk/lib64/stubs/libcuda.so")
@@ -78,6 +79,7 @@ func TestAViewHasAllOfTheToolkitAndTheAddOns(t *testing.T) {
 		"lib/libcudart.so": "/tk/lib64/libcudart.so.12", "lib/libcudart.so.12": "/tk/lib64/libcudart.so.12",
 		"lib/libmetis_static.a": "/tk/lib64/libmetis_static.a",
 		"lib/stubs/libcuda.so":  "/tk/lib64/stubs/libcuda.so", "lib/stubs/libnvidia-ml.so": "/tk/lib64/stubs/libnvidia-ml.so",
+		"targets/x86_64-linux/bin": "../../bin", "targets/x86_64-linux/include": "../../include", "targets/x86_64-linux/lib": "../../lib",
 	}, toolkitContents(s.Inventory, chosen).links)
 }
 

@@ -13,8 +13,8 @@ import (
 	"cudapathfinder/finder/internal/session"
 )
 
-// The name of a cached view starts with what it is for: running, or building too.
-const librariesPrefix, toolkitPrefix = "libraries", "cuda"
+// The name of a cached view starts with what it is for: running, building too, or linking the driver.
+const librariesPrefix, toolkitPrefix, stubPrefix = "libraries", "cuda", "stub"
 
 // cache is where views are kept: the user's cache folder, or failing that a private temporary one.
 type cache struct{ inv *inventory.Inventory }

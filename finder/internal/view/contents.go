@@ -88,9 +88,11 @@ func (c *contents) link(path, source string) {
 }
 
 func (c *contents) hasFolder(path string) bool {
-	for other := range c.links {
-		if strings.HasPrefix(other, path+"/") {
-			return true
+	for _, files := range []map[string]string{c.links, c.texts} {
+		for other := range files {
+			if strings.HasPrefix(other, path+"/") {
+				return true
+			}
 		}
 	}
 	return false

@@ -45,6 +45,8 @@ func Environment(s *session.Session, purpose Purpose) (*model.Variables, *model.
 	v.prepend(inv.Env.LibraryPath(), inv.Host.Join(dir, p.contents.libraryFolder()))
 	if p.contents.hasFolder(linkerFolder) {
 		v.append("LIBRARY_PATH", inv.Host.Join(dir, linkerFolder))
+	} else if purpose.Build && !linkerFinds(inv, stubName) {
+		v.addStub(first)
 	}
 	if p.major != 0 {
 		v.assign(envvar.Major, strconv.Itoa(p.major))

@@ -6,7 +6,9 @@ import (
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/host"
+	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/resolve"
 	"cudapathfinder/finder/internal/session"
 )
 
@@ -17,11 +19,13 @@ type FlagOptions struct {
 	NoRunPath bool
 }
 
-// Flags returns what gcc needs to compile against components, or to link them. It makes no view.
+// Flags returns what gcc needs to compile against components, or to link them. It writes nothing, unless the
+// driver is to be linked and none is installed.
 func Flags(s *session.Session, names []string, options FlagOptions) (*model.Flags, *model.Problem) {
 	r, paths := s.Resolver, s.Inventory.Host.Paths
 	libraries, statics, headers := sortNames(paths, names)
-	flags := &model.Flags{}
+	flags, named := &model.Flags{}, len(libraries)
+	libraries = slices.DeleteFunc(libraries, func(name string) bool { return needsStub(s.Inventory, name) })
 	// The libraries come first even for a compile, since they settle the major that the link will have.
 	plan, _, problem := r.Resolve(model.Request{Names: libraries, Load: true})
 	if problem != nil && (options.Link || !problem.Absent()) {
@@ -35,6 +39,13 @@ func Flags(s *session.Session, names []string, options FlagOptions) (*model.Flag
 		if problem != nil {
 			return nil, problem
 		}
+	}
+	if len(libraries) < named && options.Link {
+		more, problem := stubFlags(s.Inventory, r)
+		if problem != nil {
+			return nil, problem
+		}
+		flags.Link = append(flags.Link, more...)
 	}
 	if len(statics) > 0 && options.Link {
 		plan, _, problem = r.Resolve(model.Request{Kind: model.Static, Names: statics})
@@ -56,6 +67,30 @@ func Flags(s *session.Session, names []string, options FlagOptions) (*model.Flag
 		}
 	}
 	return flags, nil
+}
+
+// needsStub reports whether a name is the driver's, on a Linux where none is installed or named.
+func needsStub(inv *inventory.Inventory, name string) bool {
+	driver := catalog.LibraryNamed("cuda")
+	isDriver := catalog.LibraryNamed(name) == driver || catalog.Identify(name, false).Library == driver
+	return isDriver && !inv.Host.Windows && inv.InstalledDriver().Path == "" && inv.Candidates.Override(inv.LibraryTarget(driver)) == nil
+}
+
+// stubFlags link the driver through the stub that goes with the runtime.
+func stubFlags(inv *inventory.Inventory, r *resolve.Resolver) ([]string, *model.Problem) {
+	headers, problem := r.Find(model.Headers, "cudart")
+	if problem != nil {
+		return nil, problem
+	}
+	runtime := &set{major: headers.CUDA, members: []*member{{model.Headers, *headers}}}
+	if library, _ := r.WithMajor(headers.CUDA).Find(model.Library, "cudart"); library != nil {
+		runtime.members = append(runtime.members, &member{model.Library, *library})
+	}
+	dir, problem := keepStub(inv, runtime)
+	if dir == "" && problem == nil {
+		_, problem = r.Find(model.Library, "cuda") // With no stub to be had, the driver's absence is the cause.
+	}
+	return []string{"-L" + dir, "-l:" + stubName}, problem
 }
 
 // sortNames splits names by kind, and adds the header set of each library. A name that is unknown

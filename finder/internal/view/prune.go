@@ -35,7 +35,8 @@ func prune(folder string) {
 	for _, name := range names {
 		dir := filepath.Join(folder, name)
 		node, _ := atomicfs.Look(dir)
-		if !node.IsDir || !strings.HasPrefix(name, librariesPrefix+"-") && !strings.HasPrefix(name, toolkitPrefix+"-") {
+		prefix, _, _ := strings.Cut(name, "-")
+		if !node.IsDir || !slices.Contains([]string{librariesPrefix, toolkitPrefix, stubPrefix}, prefix) {
 			continue
 		}
 		made, problem := readManifest(dir)

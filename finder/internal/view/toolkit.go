@@ -29,15 +29,18 @@ func toolkitContents(inv *inventory.Inventory, set *set) *contents {
 	}
 	c.addMembers()
 	c.addCompilerFiles()
-	c.addLinkerFiles()
+	c.addStub("lib/"+stubPath, stubOf(inv, set))
 	c.addHeaders()
-	if !inv.Host.Windows {
+	if inv.Host.Windows {
+		c.addImportLibraries()
+	} else {
 		c.links["lib64"] = "lib"
 	}
 	if release := c.release(); release != "" {
 		c.texts["version.txt"] = "CUDA Version " + string(release) + "\n" // CMake reads it where there is no nvcc.
 	}
 	c.addRestOfToolkit()
+	c.addTargetFolder()
 	return c.contents
 }
 
@@ -91,14 +94,23 @@ func (c toolkit) addCompilerFiles() {
 	}
 }
 
-// addLinkerFiles adds the driver's stubs or the import libraries, where an install has them.
-func (c toolkit) addLinkerFiles() {
+// addTargetFolder gives the view's folders their other names, such as targets/x86_64-linux/lib. Meson knows
+// no others, and nvcc prefers them. A single link to the root would make a cycle.
+func (c toolkit) addTargetFolder() {
+	if c.inv.Host.Windows {
+		return
+	}
+	for _, folder := range []string{"bin", "include", "lib", "nvvm"} {
+		if c.hasFolder(folder) {
+			c.links[c.inv.Shapes.Targets(folder)[0]] = "../../" + folder
+		}
+	}
+}
+
+// addImportLibraries adds Windows' import libraries, the driver's among them, where an install has them.
+func (c toolkit) addImportLibraries() {
 	h := c.inv.Host
 	for _, library := range c.set.libraries(c.inv) {
-		if !h.Windows {
-			c.link("lib/stubs/libcuda.so", h.Join(h.Dir(h.Real(library.Path)), "stubs/libcuda.so"))
-			continue
-		}
 		split, _ := catalog.Split(library.Name, true)
 		for _, top := range []string{h.Dir(library.Folder), h.Dir(h.Dir(library.Folder))} {
 			for _, dir := range []string{h.Join(top, c.linkFolder()), h.Join(top, "lib")} {

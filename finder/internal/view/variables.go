@@ -30,6 +30,15 @@ func (v *variables) addBuild(home string, nvcc *member) {
 	}
 }
 
+// addStub lets gcc's -lcuda find the driver's stub. nvcc and CMake find the home's.
+func (v *variables) addStub(set *set) {
+	if dir, problem := keepStub(v.inv, set); problem != nil {
+		v.problem = problem
+	} else if dir != "" {
+		v.append("LIBRARY_PATH", dir)
+	}
+}
+
 func (v *variables) assign(name, value string) {
 	for i, setting := range v.settings {
 		if setting.Name == name {

@@ -4,6 +4,7 @@
 //
 //	set.go          chooses one copy of each component
 //	toolkit.go      lays them out in a contents, with headers.go
+//	stub.go         gives -lcuda something to link with no driver, which stubelf.go writes
 //	whole.go        says when an installed toolkit will do as it stands
 //	compiler.go     warns of a missing or mismatched nvcc
 //
@@ -15,7 +16,7 @@
 //	variables.go    builds up the settings
 //
 // store.go, change.go and manifest.go keep a view on disk, in the cache of cache.go and prune.go.
-// flags.go needs no view.
+// flags.go needs no view, but for the stub.
 package view
 
 import (

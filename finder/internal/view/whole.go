@@ -51,9 +51,9 @@ func isDispensable(inv *inventory.Inventory, m *member) bool {
 
 // linksDriver reports whether -lcuda works without a view, or no view could help.
 func linksDriver(inv *inventory.Inventory, set *set) bool {
-	h := inv.Host
-	stub := h.Join(h.Dir(h.Real(set.member(model.Library, "cudart").Path)), "stubs/libcuda.so")
-	return h.Windows || inv.Driver().Path == "" || h.IsFile(stub) || linkerFinds(inv, "libcuda.so")
+	stub := stubOf(inv, set)
+	viewWouldHelp := stub.headers != "" || inv.Driver().Path != ""
+	return inv.Host.Windows || stub.file != "" || linkerFinds(inv, stubName) || !viewWouldHelp
 }
 
 // linkerFinds reports whether the linker's default folders, which are the loader's, hold a file.
