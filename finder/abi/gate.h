@@ -76,6 +76,7 @@ CPF_PRIVATE bool cpf_self_unchanged(void);
 
 /* Reports whether the build left the start of Go to us. A plain "go build" doesn't. */
 CPF_PRIVATE bool cpf_go_is_deferred(void);
+/* Returns once Go's runtime is running. */
 CPF_PRIVATE void cpf_start_go(void);
 
 /* ---- time_linux.c ---- */

@@ -76,8 +76,6 @@ static void start_and_tidy_up(void) {
     sigaction(SIGURG, NULL, &on_urgent);
     getrlimit(RLIMIT_NOFILE, &files);
     cpf_start_go();
-    static char empty_request[CPF_HEADER_SIZE];
-    free(cpf_answer(empty_request)); /* It returns only once the runtime has started. */
     setrlimit(RLIMIT_NOFILE, &files);
     sigaction(SIGPIPE, &on_pipe, NULL);
     sigaction(SIGURG, &on_urgent, NULL);

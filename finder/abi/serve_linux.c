@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,12 +68,34 @@ static void relay_progress(const char *text) {
     tell_caller(cpf_finish(&message));
 }
 
+/* Keeps this thread, and those that it makes, on its present CPU. Sets *allowed to the CPUs that it had. */
+static bool stay_on_this_cpu(cpu_set_t *allowed) {
+    int cpu = sched_getcpu();
+    /* A service's seccomp filter may answer sched_setaffinity by killing us. */
+    if (cpu < 0 || prctl(PR_GET_SECCOMP) != 0 || sched_getaffinity(0, sizeof *allowed, allowed) != 0)
+        return false;
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    return sched_setaffinity(0, sizeof only, &only) == 0;
+}
+
+/* As Go starts, its threads take turns, and each turn is quicker where no other CPU has to be woken.
+ * The search itself runs on this thread, which is free to move again by then. */
+static void start_go_on_one_cpu(void) {
+    cpu_set_t allowed;
+    bool confined = stay_on_this_cpu(&allowed);
+    cpf_start_go();
+    if (confined)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static char *ask_go(char *request) {
     enum { SLACK_NS = 5000000 };
     /* Go's monitor thread would otherwise wake every 20 microseconds, and slow the search down. */
     prctl(PR_SET_TIMERSLACK, SLACK_NS);
     cpf_relay_progress = relay_progress;
-    cpf_start_go();
+    start_go_on_one_cpu();
     return cpf_answer(request);
 }
 

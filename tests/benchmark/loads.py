@@ -24,6 +24,11 @@ LOADS = [
     ("The same, inside a package", ("cudart",), {"before": COMMON_IMPORTS, "in_client": True}),
     ("Six libraries", SIX, {}),
 ]
+REPEATED = (
+    "cudart again, 1,000 times",
+    "for _ in range(1000): cudapathfinder.preload('cudart')",
+    {"before": ours(("cudart",)), "in_client": True},
+)
 
 
 def theirs(names):
@@ -51,9 +56,10 @@ def compare_with_rival(bench):
 
 def compare_with_commit(bench, revision):
     pythons = bench.python, install_commit(bench, revision)
-    table("First load", "Now", revision, f"Now / {revision}")
-    for title, names, keywords in LOADS:
-        programs = [Program(python, ours(names), **keywords) for python in pythons]
+    table("Load", "Now", revision, f"Now / {revision}")
+    firsts = [(title, ours(names), keywords) for title, names, keywords in LOADS]
+    for title, work, keywords in (*firsts, REPEATED):
+        programs = [Program(python, work, **keywords) for python in pythons]
         now, then = race(bench.rounds, *programs)
         row(title, now, then, f"{now / then:.2f}")
 

@@ -77,10 +77,13 @@ def soft_limit(name, value):
     resource.setrlimit(which, (value, resource.getrlimit(which)[1]))
 
 def deny_exec(action):
-    # A seccomp filter: load the call's number, and answer execve with the action.
+    deny(action, x86_64=59, aarch64=221)
+
+def deny(action, **numbers):
+    # A seccomp filter: load the call's number, and answer this CPU's one with the action.
     import struct
-    execve = {"x86_64": 59, "aarch64": 221}[os.uname().machine]
-    rules = [(0x20, 0, 0, 0), (0x15, 0, 1, execve), (6, 0, 0, action), (6, 0, 0, 0x7FFF0000)]
+    number = numbers[os.uname().machine]
+    rules = [(0x20, 0, 0, 0), (0x15, 0, 1, number), (6, 0, 0, action), (6, 0, 0, 0x7FFF0000)]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *rule) for rule in rules))
     assert libc.prctl(38, 1, 0, 0, 0) == 0
     assert libc.prctl(22, 2, struct.pack("HP", len(rules), ctypes.addressof(code)), 0, 0) == 0

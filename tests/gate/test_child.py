@@ -128,6 +128,11 @@ def test_where_no_child_can_be_had_go_runs_inline(ask, own_library, own_loader, 
     assert kind == "ResolverError" and reason in message
 
 
+def test_the_child_survives_a_filter_that_kills_whoever_chooses_a_cpu(ask):
+    """systemd's SystemCallFilter=~@resources is one."""
+    assert ask(" deny(0, x86_64=203, aarch64=122); result = find() == want", "child")
+
+
 BAD_CHILD = {
     "killed": ("kill -KILL $$", "ended by signal 9"),
     "panics": ("printf '\\npanic: oh\\nstack' >&2; exit 2", "failed: panic: oh\n"),
