@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"internal/report"},
 	{"internal/advice"},
 	{"internal/resolve"},
-	{"internal/gpucode"},
+	{"internal/gpucode", "internal/wants"},
 	{"internal/inventory"},
 	{"internal/layout"},
 	{"internal/ldso", "internal/pydist"},

@@ -30,6 +30,8 @@ type Needs struct {
 	Loading   Loading
 	// Faults are its problems that no entry of Libraries stands for, such as a driver that is too old.
 	Faults []*Problem
+	// Verdict is "ok", "unverified" where that would rest on a guess, or "problem".
+	Verdict string
 	// Commands are alternatives, each of which cures all that an installer or a preload can.
 	Commands []string
 	// Code has the package's own files with GPU code, and Verdicts says how it runs on each known GPU.
@@ -89,7 +91,7 @@ func exportNeeds(n *model.Needs) *Needs {
 	verdict := func(v model.GPUVerdict) GPUVerdict { return GPUVerdict{exportGPU(v.GPU), string(v.Runs)} }
 	return &Needs{
 		Package: n.Package, CUDA: n.CUDA, Libraries: each(n.Libraries, exportNeed), Installer: n.Installer, Loading: n.Loading,
-		Faults: each(n.Faults, exportProblem), Commands: n.Cure.Commands, Sites: n.Sites,
+		Faults: each(n.Faults, exportProblem), Verdict: string(n.Standing()), Commands: n.Cure.Commands, Sites: n.Sites,
 		Code: n.GPUCode.Code, Verdicts: each(n.GPUCode.Verdicts, verdict), Findings: each(n.GPUCode.Findings, exportFinding),
 		ok: n.OK(), unmet: each(n.Unmet(), exportNeed),
 	}

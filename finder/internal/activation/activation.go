@@ -24,7 +24,7 @@ func Activate(s *session.Session, sites, packages []string) (*model.Activation, 
 		switch {
 		case problem != nil:
 			return nil, problem
-		case len(survey.Modules) == 0:
+		case len(survey.Subject.Modules) == 0:
 			return nil, model.Fail(model.Invalid, model.NotImportable{Name: name})
 		case !slices.ContainsFunc(survey.Libraries, func(need model.Need) bool { return !need.Driver }):
 			return nil, model.Fail(model.NotFound, model.WantsNoCUDA{Package: name})

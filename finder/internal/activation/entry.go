@@ -33,7 +33,7 @@ type Entry struct {
 
 func newEntry(s *session.Session, survey *needs.Survey) *Entry {
 	options := s.Resolver.Settings().Options
-	e := &Entry{Package: survey.Package, Modules: survey.Modules, sources: survey.Sources()}
+	e := &Entry{Package: survey.Package, Modules: survey.Subject.Modules, sources: survey.Sources()}
 	e.Options = model.Options{CUDA: options.CUDA, Prefer: options.Prefer, Roots: options.Roots}
 	e.always, e.withDriver = survey.Loads()
 	e.stamp = stampOf(s.Inventory.Host, e.sources)

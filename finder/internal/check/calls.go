@@ -8,6 +8,7 @@ import (
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/wants"
 )
 
 // unloadedCalls finds the functions that a binary calls from a library which is neither linked nor preloaded.
@@ -35,7 +36,7 @@ func unloadedCalls(c *contents, declared *declarations) (findings []model.Findin
 
 // isCalled doesn't hold where the wheel's own binaries define the functions.
 func (c *contents) isCalled(library *catalog.Library) bool {
-	return slices.ContainsFunc(c.wants, func(w inventory.Want) bool { return w.Evidence == model.Called && w.Target.ID.Library == library })
+	return slices.ContainsFunc(c.wants, func(w wants.Want) bool { return w.Evidence == model.Called && w.Target.ID.Library == library })
 }
 
 // isPreloaded reports whether the wheel shows that it makes a library's symbols global before they are needed.
@@ -50,7 +51,7 @@ func (c *contents) isPreloaded(library *catalog.Library) bool {
 	// The name may be in a list in another file, or be linked by a library that exists to be loaded globally.
 	isNamed := func() bool {
 		return c.anyScript(func(code string) bool { return mentions(code, library) }) ||
-			slices.ContainsFunc(c.wants, func(w inventory.Want) bool { return w.Evidence == model.Linked && w.Target.ID.Library == library })
+			slices.ContainsFunc(c.wants, func(w wants.Want) bool { return w.Evidence == model.Linked && w.Target.ID.Library == library })
 	}
 	return c.anyScript(loadsAllItCalls) || c.anyScript(loadsGlobally) && isNamed()
 }

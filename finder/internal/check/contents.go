@@ -10,6 +10,7 @@ import (
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
+	"cudapathfinder/finder/internal/wants"
 )
 
 // contents is what package inventory reads in a wheel.
@@ -22,7 +23,9 @@ type contents struct {
 	// code is the GPU code of each of own.
 	code    map[*inventory.Binary]fatbin.Code
 	scripts []string
-	wants   []inventory.Want
+	account *wants.Account
+	// wants are those that the binaries show.
+	wants []wants.Want
 	// unread tells of the binaries that could not be checked.
 	unread []model.Finding
 }
@@ -34,14 +37,12 @@ func readContents(inv *inventory.Inventory, m *machine) (*contents, *model.Probl
 		return nil, model.Fail(model.Invalid, model.NotAWheel{})
 	}
 	c := &contents{inv: inv, machine: m, distribution: distributions[at], code: map[*inventory.Binary]fatbin.Code{}}
-	found := &inventory.Package{Binaries: c.readFiles()}
-	wants, failure := inv.OwnWants(found)
-	if failure != nil {
-		return nil, failure
-	}
+	found := &inventory.Package{Binaries: c.readFiles(), Distributions: []*pydist.Distribution{c.distribution}}
+	found.Scripts = c.scripts
+	c.account, _ = wants.NewReader(inv).Read(found) // Only a single binary can be a problem.
 	// What a bundled library names in passing is NVIDIA's business. What it links, the wheel needs.
-	c.wants = slices.DeleteFunc(wants.All, func(w inventory.Want) bool {
-		return w.Evidence != model.Linked && c.isBundled(w.By)
+	c.wants = slices.DeleteFunc(slices.Clone(c.account.Wants), func(w wants.Want) bool {
+		return w.Binary == nil || w.Evidence != model.Linked && c.isBundled(w.By)
 	})
 	return c, nil
 }

@@ -11,6 +11,7 @@ import (
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/version"
+	"cudapathfinder/finder/internal/wants"
 )
 
 // use is one of CUDA's libraries, under one major, that a wheel takes from outside itself.
@@ -39,7 +40,8 @@ type uses struct {
 // usesOf sums up a wheel's wants. The given major, which may be zero, serves where the binaries show none.
 func usesOf(c *contents, declared *declarations, given int) *uses {
 	u := &uses{}
-	u.majors, u.certain = builtFor(c)
+	build := inventory.Build{Distributions: c.account.Package.Distributions, Binaries: c.account.Package.Binaries, IgnoreRequirements: true}
+	u.majors, u.certain = c.inv.BuiltFor(build)
 	majors := u.majors
 	if majors == nil {
 		majors = assumedMajors(c, given)
@@ -55,38 +57,15 @@ func usesOf(c *contents, declared *declarations, given int) *uses {
 	slices.SortStableFunc(u.all, func(a, b *use) int {
 		return cmp.Or(a.major-b.major, strings.Compare(a.item.Library.Name, b.item.Library.Name))
 	})
-	linksAny := slices.ContainsFunc(u.all, func(each *use) bool { return each.Evidence.AtLoad() })
+	isLinked := func(library *catalog.Library) bool {
+		return slices.ContainsFunc(c.account.For(library), func(w wants.Want) bool { return w.Evidence.AtLoad() })
+	}
 	for _, each := range u.all {
 		each.By = sortedSet(each.By)
 		each.declare(c)
-		isIncidental := each.Evidence == model.Named && linksAny
-		each.optional = (isIncidental || c.isForPlugIns(each)) && !declared.supplies(each)
+		each.optional = c.account.SeemsOptional(each.item.Library, each.major, isLinked) && !declared.supplies(each)
 	}
 	return u
-}
-
-// builtFor returns the majors that links show, or failing that bundled libraries, the GPU code or strings.
-func builtFor(c *contents) (majors []int, certain bool) {
-	var linked, named, bundled, compiled []int
-	for _, w := range c.wants {
-		if w.Evidence == model.Linked {
-			linked = append(linked, w.Majors...)
-		} else {
-			named = append(named, w.Majors...)
-		}
-	}
-	for _, b := range c.bundled {
-		bundled = append(bundled, c.identify(b.Path).CUDA())
-	}
-	for _, b := range c.own {
-		compiled = append(compiled, c.code[b].CUDA())
-	}
-	for i, evidence := range [][]int{linked, bundled, compiled, named} {
-		if majors = sortedSet(slices.DeleteFunc(evidence, func(major int) bool { return major == 0 })); len(majors) > 0 {
-			return majors, i == 0
-		}
-	}
-	return nil, false
 }
 
 // compiledBy returns the oldest toolkit release that could have written some PTX, or "".
@@ -108,15 +87,12 @@ func assumedMajors(c *contents, given int) []int {
 }
 
 // majorsOf returns those of a wheel's majors that a want is under. A string may suit none of them.
-func majorsOf(w inventory.Want, ofWheel []int) []int {
+func majorsOf(w wants.Want, ofWheel []int) []int {
 	if w.Evidence == model.Linked && w.Majors != nil {
 		return w.Majors
 	}
-	for _, link := range linksOf(w.Binary, inventory.Declared) {
-		if major := link.Target.ID.CUDA(); major != 0 {
-			ofWheel = []int{major}
-			break
-		}
+	if linked := w.Binary.LinkedMajors(); linked != nil {
+		ofWheel = linked[:1]
 	}
 	suiting := func(majors []int) []int {
 		return slices.DeleteFunc(slices.Clone(majors), func(major int) bool {
@@ -130,7 +106,7 @@ func majorsOf(w inventory.Want, ofWheel []int) []int {
 	return majors[max(0, len(majors)-1):] // Nothing tells, so take the newest.
 }
 
-func (u *uses) add(c *contents, w inventory.Want, major int) {
+func (u *uses) add(c *contents, w wants.Want, major int) {
 	next := &use{
 		WheelUse: model.WheelUse{Library: w.Target.Name, By: []string{c.name(w.By)}, Evidence: w.Evidence},
 		item:     catalog.Item{Library: w.Target.ID.Library, FileName: w.Target.FileName}, major: major,
@@ -184,19 +160,6 @@ func (u *use) newestSymbol(b *inventory.Binary) (newest version.Version, name st
 // isMinimum reports whether a release of CUDA says more of the library's version than the major does.
 func (u *use) isMinimum(release version.Version) bool {
 	return u.item.Package().FollowsCUDA && release.Major() == u.major && release.Minor() > 0
-}
-
-// isForPlugIns holds for a product that is sold apart from the toolkit, such as NCCL or TensorRT, if it is
-// linked, but another of the wheel's binaries uses CUDA without it.
-func (c *contents) isForPlugIns(u *use) bool {
-	if u.item.Package().Toolkit != "" || !u.Evidence.AtLoad() {
-		return false
-	}
-	return slices.ContainsFunc(c.outermost(), func(b *inventory.Binary) bool {
-		needs := func(link inventory.Link) bool { return link.Target.Package() == u.item.Package() }
-		usesCUDA := len(linksOf(b, inventory.Declared)) > 0 || c.code[b].Modules() > 0
-		return usesCUDA && !slices.ContainsFunc(b.Links, needs)
-	})
 }
 
 // requirements returns the Requires-Dist lines that the wheel needs, and those that only a part of it may use.

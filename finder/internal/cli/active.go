@@ -7,6 +7,7 @@ import (
 	"cudapathfinder/finder/internal/doctor"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
+	"cudapathfinder/finder/internal/wants"
 )
 
 // activeEnvironment returns the environment that the user has activated, and reports whether the command
@@ -50,5 +51,5 @@ func (in invocation) holdsCUDA() bool {
 	}
 	installed := inv.Packages.Installed()
 	return slices.ContainsFunc(installed, func(d *pydist.Distribution) bool { return catalog.IsCUDAWheel(d.Name()) }) ||
-		slices.ContainsFunc(installed, inv.NewCensus().UsesCUDA) || slices.ContainsFunc(doctor.List(in.session), isOwn)
+		slices.ContainsFunc(installed, wants.NewReader(inv).UsesCUDA) || slices.ContainsFunc(doctor.List(in.session), isOwn)
 }

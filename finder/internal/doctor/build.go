@@ -16,7 +16,7 @@ import (
 // buildCheck looks at the nvcc that a build would run unaided. Most users build nothing, so it makes only remarks.
 type buildCheck struct {
 	toolchainCheck
-	patients []patient
+	packages []examined
 	// areNamed says that the user chose the packages. Many that never run nvcc ship .cu files.
 	areNamed bool
 }
@@ -42,7 +42,7 @@ func (e buildCheck) run() {
 }
 
 func (e buildCheck) checkAbsent() {
-	for _, p := range e.patients {
+	for _, p := range e.packages {
 		if !e.areNamed || !slices.ContainsFunc(p.Subject.Distributions, shipsSources) {
 			continue
 		}
@@ -74,7 +74,7 @@ func (e buildCheck) otherRelease(nvcc piece, variable string) model.Reason {
 		return reason
 	}
 	var majors []int
-	for _, p := range e.patients {
+	for _, p := range e.packages {
 		majors = append(majors, p.CUDA)
 	}
 	if runtime := e.piece(model.Runtime, model.Library, "cudart", given); managed(runtime.source) {

@@ -34,7 +34,7 @@ func Examine(s *session.Session, request Request) (*model.Diagnosis, *model.Prob
 	defer request.Progress.End()
 	inv := s.Inventory
 	judge := gpucode.New(inv, inv.GPUs())
-	patients, problem := admit(s, request)
+	packages, problem := surveyPackages(s, request)
 	if problem != nil {
 		return nil, problem
 	}
@@ -47,17 +47,17 @@ func Examine(s *session.Session, request Request) (*model.Diagnosis, *model.Prob
 	stock, found := takeStock(s), newFindings(s)
 	components := List(s)
 	// A cause is told by the first check that meets it, so those that lie deepest come first.
-	driverCheck{inv, stock, found, patients, judge, request.CuInit}.run()
+	driverCheck{inv, stock, found, packages, judge, request.CuInit}.run()
 	wheelCheck{inv, stock, found}.run()
-	checkOverwrites(inv, found, patients)
+	checkOverwrites(inv, found, packages)
 	libraryCheck{inv, s.Resolver, stock, found}.run()
 	shadowCheck{inv, stock, found}.run()
 	checkMisnamed(inv, stock, found)
 	toolchain := toolchainCheck{inv, s.Resolver, stock, found}
 	toolchain.run()
-	buildCheck{toolchain, patients, len(request.Packages) > 0}.run()
+	buildCheck{toolchain, packages, len(request.Packages) > 0}.run()
 	variableCheck{inv, s.Resolver, stock, found}.run()
-	packageCheck{s, judge, found, map[cause]*finding{}}.run(patients, request.Progress)
+	packageCheck{s, judge, found, map[cause]*finding{}}.run(packages, request.Progress)
 	foldDriverAge(found, judge)
 	checkUnusable(found, components)
 
@@ -70,7 +70,7 @@ func Examine(s *session.Session, request Request) (*model.Diagnosis, *model.Prob
 	if process.Python != nil {
 		d.Prefix = process.Python.Prefix
 	}
-	for _, p := range patients {
+	for _, p := range packages {
 		d.Packages = append(d.Packages, model.Examined{Needs: p.Needs, Version: p.Version})
 	}
 	return d, nil

@@ -20,7 +20,7 @@ type driverCheck struct {
 	inv      *inventory.Inventory
 	stock    *stock
 	found    *findings
-	patients []patient
+	packages []examined
 	judge    *gpucode.Judge
 	// cuInit is nil if that wasn't called.
 	cuInit *model.CuInitAnswer
@@ -32,7 +32,7 @@ func (e driverCheck) run() {
 	e.checkStubs()
 	e.checkStart(e.found.list[first:])
 	for _, f := range e.found.list[first:] {
-		for _, p := range e.patients {
+		for _, p := range e.packages {
 			f.hurts(p)
 		}
 	}
@@ -71,7 +71,7 @@ func (e driverCheck) checkReach(driver inventory.Driver) {
 	const name = "libcuda.so.1"
 	if _, isLoaded := e.inv.Loader.Holder(name); !e.inv.Host.Windows && !isLoaded && e.inv.Loader.Find(name, ldso.RunPath{}) == "" {
 		reason := model.UnreachedDriver{Folder: e.inv.Host.Dir(driver.Path), Variable: e.inv.Env.LibraryPath()}
-		e.found.add("unreached-driver", len(e.patients) == 0, reason)
+		e.found.add("unreached-driver", len(e.packages) == 0, reason)
 	}
 }
 

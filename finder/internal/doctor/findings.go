@@ -127,7 +127,7 @@ func (fs *findings) explaining(problem *model.Problem) *finding {
 }
 
 // hurts adds a package to those that a finding names, and that its cure must serve.
-func (f *finding) hurts(p patient) {
+func (f *finding) hurts(p examined) {
 	if !slices.Contains(f.Packages, p.Package) {
 		f.Packages = append(f.Packages, p.Package)
 		f.remedy.Serve(p.Survey)

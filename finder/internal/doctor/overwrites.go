@@ -3,6 +3,7 @@ package doctor
 import (
 	"slices"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
@@ -10,16 +11,16 @@ import (
 
 // checkOverwrites looks at the binaries of distributions outside the catalog: for two that install the
 // same file, as onnxruntime and onnxruntime-gpu do, and for files that a package which uses CUDA has lost.
-func checkOverwrites(inv *inventory.Inventory, found *findings, patients []patient) {
-	owning := map[*pydist.Distribution][]patient{}
-	for _, p := range patients {
+func checkOverwrites(inv *inventory.Inventory, found *findings, packages []examined) {
+	owning := map[*pydist.Distribution][]examined{}
+	for _, p := range packages {
 		for _, d := range p.Distributions() {
 			owning[d] = append(owning[d], p)
 		}
 	}
 	for _, o := range overwrites(inv, found) {
 		hurt := slices.Concat(owning[o.first], owning[o.second])
-		isCUDAs := inventory.IsCUDAWheel(o.first.Name()) || inventory.IsCUDAWheel(o.second.Name())
+		isCUDAs := catalog.IsCUDAWheel(o.first.Name()) || catalog.IsCUDAWheel(o.second.Name())
 		reason := model.Collision{First: releaseOf(o.first), Second: releaseOf(o.second), Paths: o.paths}
 		f := found.add("collision", len(hurt) == 0 && !isCUDAs, reason)
 		found.blame(f, o.paths...)
@@ -27,7 +28,7 @@ func checkOverwrites(inv *inventory.Inventory, found *findings, patients []patie
 			f.hurts(p)
 		}
 	}
-	for _, p := range patients {
+	for _, p := range packages {
 		for _, d := range p.Distributions() {
 			if reason := damageOf(inv, found, d); len(reason.Missing)+len(reason.Changed) > 0 {
 				f := found.problem("damaged-wheel", reason)

@@ -2,53 +2,69 @@ package doctor
 
 import (
 	"cmp"
-	"slices"
 
 	"cudapathfinder/finder/internal/gpucode"
+	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/needs"
 	"cudapathfinder/finder/internal/session"
 	"cudapathfinder/finder/internal/version"
 )
 
-// patient is a package under examination.
-type patient struct {
+// examined is a package under examination.
+type examined struct {
 	*needs.Survey
 	// Version is empty for a file or a folder.
 	Version version.Version
 }
 
-// admit surveys the packages that were named, or else all that use CUDA.
-func admit(s *session.Session, request Request) (patients []patient, _ *model.Problem) {
-	inv, surveyor := s.Inventory, needs.NewSurveyor(s, request.Activated)
+func newExamined(survey *needs.Survey) examined {
+	switch subject := survey.Subject; {
+	case len(subject.Distributions) == 1:
+		return examined{survey, subject.Distributions[0].Version}
+	case subject.Conda != nil:
+		return examined{survey, subject.Conda.Version}
+	}
+	return examined{Survey: survey}
+}
+
+// surveyPackages surveys the packages that were named, or else all that use CUDA.
+func surveyPackages(s *session.Session, request Request) (packages []examined, _ *model.Problem) {
+	surveyor := needs.NewSurveyor(s, request.Activated)
+	if len(request.Packages) == 0 {
+		return surveyAll(s.Inventory, surveyor, request.Progress), nil
+	}
 	for i, name := range request.Packages {
 		request.Progress.At(name, i, len(request.Packages))
 		survey, problem := surveyor.Named(name, request.Cwd)
 		if problem != nil {
 			return nil, problem
 		}
-		p := patient{Survey: survey}
-		if own := survey.Subject.Distributions; len(own) == 1 {
-			p.Version = own[0].Version
-		}
-		patients = append(patients, p)
+		packages = append(packages, newExamined(survey))
 	}
-	if len(request.Packages) > 0 {
-		return patients, nil
+	return packages, nil
+}
+
+// surveyAll leaves out a package whose only wants are those of a dependency, which is examined itself.
+func surveyAll(inv *inventory.Inventory, surveyor *needs.Surveyor, progress *session.Progress) (packages []examined) {
+	add := func(survey *needs.Survey) {
+		if survey != nil && survey.Accounts[0].HasOwnUse() {
+			packages = append(packages, newExamined(survey))
+		}
 	}
 	installed := inv.Packages.Installed()
-	census := inv.NewCensus()
 	for i, d := range installed {
-		request.Progress.At(d.Name(), i, len(installed))
-		if !census.UsesCUDA(d) {
-			continue
-		}
-		// A package whose only wants are those of a dependency is examined as that dependency.
-		if survey := surveyor.Installed(d); survey != nil && survey.HasOwnUse() {
-			patients = append(patients, patient{survey, d.Version})
+		progress.At(d.Name(), i, len(installed))
+		if surveyor.Wants.UsesCUDA(d) {
+			add(surveyor.Installed(d))
 		}
 	}
-	return patients, nil
+	for _, conda := range inv.Conda.ForCUDA() {
+		if !conda.HasDistribution {
+			add(surveyor.Own(inv.Packages.OfConda(conda)))
+		}
+	}
+	return packages
 }
 
 // packageCheck turns what is wrong with each package into findings, or adds the package to the finding
@@ -67,21 +83,20 @@ type cause struct {
 	cuda      int
 }
 
-func (c packageCheck) run(patients []patient, progress *session.Progress) {
-	for i, p := range patients {
-		progress.At(p.Package, i, len(patients))
+func (c packageCheck) run(packages []examined, progress *session.Progress) {
+	for i, p := range packages {
+		progress.At(p.Package, i, len(packages))
 		c.checkLibraries(p)
 		c.checkFaults(p)
-		c.checkRivals(p)
 		for _, f := range c.judge.Findings(p.GPUSubject()) {
 			c.found.add(f.Check, f.Remark, f.Reason).hurts(p)
 		}
 	}
+	tellDoubts(c.found, packages)
 }
 
-func (c packageCheck) checkLibraries(p patient) {
+func (c packageCheck) checkLibraries(p examined) {
 	var untold []model.Need
-	optional := slices.Clone(p.OptionalForeign)
 	for _, need := range p.Libraries {
 		var told *finding
 		if need.Found != nil {
@@ -94,19 +109,15 @@ func (c packageCheck) checkLibraries(p patient) {
 			told.hurts(p)
 		case need.IsUnmet():
 			untold = append(untold, need)
-		case need.Problem != nil && need.Optional && need.AtLoad():
-			optional = append(optional, need.Name)
 		}
 	}
 	if len(untold) > 0 {
 		c.addUnmet(p, untold)
-	} else if len(optional) > 0 {
-		c.found.remark("optional", model.LacksOptional{Names: optional}).hurts(p)
 	}
 }
 
 // addUnmet makes one finding, with one command, of all that a package lacks. Packages that lack the same share it.
-func (c packageCheck) addUnmet(p patient, unmet []model.Need) {
+func (c packageCheck) addUnmet(p examined, unmet []model.Need) {
 	var f *finding
 	var problems []*model.Problem
 	for _, need := range unmet {
@@ -116,7 +127,7 @@ func (c packageCheck) addUnmet(p patient, unmet []model.Need) {
 		f = c.found.problem("unmet-need", model.UnmetNeeds{})
 		f.remedy = needs.NewRemedy(c.session)
 	}
-	f.Reason = model.UnmetNeeds{Problems: slices.Concat(f.Reason.(model.UnmetNeeds).Problems, problems)}
+	f.Reason = model.UnmetNeeds{Problems: append(f.Reason.(model.UnmetNeeds).Problems, problems...)}
 	f.hurts(p)
 	f.remedy.Add(p.Survey, problems...)
 	for _, need := range unmet {
@@ -127,26 +138,28 @@ func (c packageCheck) addUnmet(p patient, unmet []model.Need) {
 	}
 }
 
-func (c packageCheck) checkFaults(p patient) {
+func (c packageCheck) checkFaults(p examined) {
 	for _, fault := range p.Faults {
-		check := "missing-dependency"
-		switch fault.Reason.(type) {
-		case model.MajorTooNew:
-			check = "old-driver"
-		case model.MissingDriverFile:
-			check = "driver-part"
+		f := c.found.explaining(fault)
+		if f == nil {
+			f = c.found.problem(checkOf(fault.Reason), fault.Reason)
 		}
-		c.found.problem(check, fault.Reason).hurts(p)
+		f.hurts(p)
 	}
 }
 
-func (c packageCheck) checkRivals(p patient) {
-	for _, isLikely := range []bool{true, false} {
-		if reason := p.Rivals(isLikely); len(reason.Paths) > 0 {
-			f := c.found.add("rival-copy", !isLikely, reason)
-			f.hurts(p)
-			f.remedy.Add(p.Survey, &model.Problem{Reason: reason})
-			return
-		}
+func checkOf(fault model.Reason) string {
+	switch fault.(type) {
+	case model.DriverTooOld:
+		return "old-driver"
+	case model.MissingDriverFile:
+		return "driver-part"
+	case model.Missing:
+		return "missing-dependency"
+	case model.Damaged, model.NotShared:
+		return "damaged-file"
+	case model.ExecStack:
+		return "executable-stack"
 	}
+	return "mismatch"
 }

@@ -98,7 +98,7 @@ func TestEachCauseIsToldOnceAndNamesWhomItHurts(t *testing.T) {
 		{"a plug-in seems optional", func(m machine) {
 			core := m.Library("a/_core.so", binary{Needed: []string{runtime}, RunPath: toWheels})
 			m.Package("a", []string{"nvidia-cuda-runtime-cu12"}, core, m.Plain("a/libtrt.so", "libnvinfer.so.10"))
-		}, []string{"~optional: a"}},
+		}, []string{"~unverified: a"}},
 		{"list calls a library unusable", func(m machine) {
 			m.Wheel("nvidia-cudnn-cu12", "8.9.7.29", m.Plain("nvidia/cudnn/lib/libcudnn.so.8", "libsqueeze.so.1"))
 		}, []string{"unusable:"}},

@@ -5,7 +5,7 @@
 //
 //	judge := gpucode.New(inv, inv.GPUs())
 //	...
-//	subject := gpucode.SubjectOf(pkg, wants, needs.Libraries)
+//	subject := survey.GPUSubject()
 //	findings := judge.Findings(subject) // For doctor. With no known GPU, it reads nothing.
 //	code := judge.Describe(subject)     // For needs. It holds the findings too, and HasProblem sums them up.
 //
@@ -15,8 +15,6 @@
 package gpucode
 
 import (
-	"slices"
-
 	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
@@ -37,23 +35,6 @@ type Library struct {
 	Path string
 	// Optional says that the subject seems able to do without it, so that it can earn no more than a remark.
 	Optional bool
-}
-
-// SubjectOf describes a package, given its wants and their answers. The wants add the binaries of a
-// dependency to which the package leaves CUDA, as faster-whisper does to ctranslate2.
-func SubjectOf(p *inventory.Package, wants []inventory.Want, needs []model.Need) Subject {
-	subject := Subject{Name: p.Name, Binaries: slices.Clone(p.Binaries)}
-	for _, w := range wants {
-		if w.Binary != nil && !slices.Contains(subject.Binaries, w.Binary.Path) {
-			subject.Binaries = append(subject.Binaries, w.Binary.Path)
-		}
-	}
-	for _, need := range needs {
-		if need.Found != nil && !need.Driver {
-			subject.Libraries = append(subject.Libraries, Library{need.Found.Path, need.Optional})
-		}
-	}
-	return subject
 }
 
 // Judge judges subjects for some GPUs, and reads each file once.

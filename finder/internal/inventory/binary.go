@@ -85,6 +85,38 @@ func (inv *Inventory) inspectBinary(path string) (*Candidate, *model.Problem) {
 	return root, nil
 }
 
+// ReadNative parses a binary, and returns nil unless it is for this system and CPU.
+func (inv *Inventory) ReadNative(path string) *binfile.File {
+	file, err := inv.Loader.Read(path)
+	if err != nil || file.Arch != inv.Process.Arch || file.Windows != inv.Host.Windows {
+		return nil
+	}
+	return file
+}
+
+// CUDACalls returns the imports of a file that name no library, and that have the prefix of one of CUDA's.
+func (inv *Inventory) CUDACalls(file *binfile.File) []binfile.Import {
+	calls, known := inv.calls[file]
+	if !known {
+		calls = slices.DeleteFunc(file.ImportsFrom(""), func(symbol binfile.Import) bool { return catalog.OwnerOf(symbol.Name) == nil })
+		if inv.calls == nil {
+			inv.calls = map[*binfile.File][]binfile.Import{}
+		}
+		inv.calls[file] = calls
+	}
+	return calls
+}
+
+// LinkedMajors returns the majors that the binary's links tell, or nil.
+func (b *Binary) LinkedMajors() (majors []int) {
+	for _, link := range b.Links {
+		if link.Kind == Declared {
+			majors = append(majors, link.Target.ID.CUDA())
+		}
+	}
+	return known(majors)
+}
+
 // Expects returns the file that the binary's members get for a name outside the catalog, or "".
 // Whatever is loaded beforehand must leave that SONAME to that file.
 func (b *Binary) Expects(name string) string {
@@ -208,9 +240,9 @@ func (r *binaryReader) memberOf(object *ldso.Object, neededBy *Member) *Member {
 // addUndeclared adds the components that a member calls without linking them, as openimpala does
 // cuBLAS. Only the global namespace can supply those.
 func (r *binaryReader) addUndeclared(m *Member) {
-	for _, symbol := range m.File.ImportsFrom("") {
+	for _, symbol := range r.inv.CUDACalls(m.File) {
 		library := catalog.OwnerOf(symbol.Name)
-		if library == nil || symbol.Weak || r.declares(library) || r.supplies(symbol) {
+		if symbol.Weak || r.declares(library) || r.supplies(symbol) {
 			continue
 		}
 		at := slices.IndexFunc(r.Links, func(l Link) bool { return l.From == m && l.Kind == Undeclared && l.Target.ID.Library == library })

@@ -69,7 +69,7 @@ func (inv *Inventory) majorsIn(binaries []string, read func(path string) []int) 
 }
 
 func (inv *Inventory) majorsLinkedBy(path string) (majors []int) {
-	if file := inv.readNative(path); file != nil {
+	if file := inv.ReadNative(path); file != nil {
 		for _, name := range slices.Concat(file.Needed, file.Delayed) {
 			majors = append(majors, catalog.Identify(name, inv.Host.Windows).CUDA())
 		}
@@ -78,7 +78,7 @@ func (inv *Inventory) majorsLinkedBy(path string) (majors []int) {
 }
 
 func (inv *Inventory) majorOfBundled(path string) []int {
-	if inv.readNative(path) == nil {
+	if inv.ReadNative(path) == nil {
 		return nil
 	}
 	return []int{catalog.IdentifyBundled(inv.Host.Base(path), inv.Host.Windows).CUDA()}
@@ -96,7 +96,7 @@ func (inv *Inventory) majorsInContents(build Build) []int {
 }
 
 func (inv *Inventory) majorOfCode(path string) []int {
-	if file := inv.readNative(path); file != nil {
+	if file := inv.ReadNative(path); file != nil {
 		return []int{fatbin.Read(file).CUDA()}
 	}
 	return nil
@@ -104,7 +104,7 @@ func (inv *Inventory) majorOfCode(path string) []int {
 
 // majorsNamedIn passes over our own library, which a wheel may bundle, and which names every major's files.
 func (inv *Inventory) majorsNamedIn(path string) (majors []int) {
-	if inv.readNative(path) == nil || isOurLibrary(inv.Host.Base(path)) {
+	if inv.ReadNative(path) == nil || IsOurLibrary(inv.Host.Base(path)) {
 		return nil
 	}
 	for _, t := range inv.NamedIn(path) {

@@ -1,10 +1,11 @@
 // Package inventory says what is here: which copies of a file there are, what each one is, what the
-// process has loaded, and what a binary or a package wants of CUDA. It chooses nothing.
+// process has loaded, what a binary wants, and whether it would load. It chooses nothing.
 //
 // An Inventory serves one process at one moment. It reads the disk only as far as it is asked to.
 package inventory
 
 import (
+	"cudapathfinder/finder/internal/binfile"
 	"cudapathfinder/finder/internal/envvar"
 	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/layout"
@@ -30,12 +31,14 @@ type Inventory struct {
 	Candidates *Candidates
 	Suppliers  *Suppliers
 	Packages   *Packages
+	Conda      *Conda
 
 	// Hardware is for the caller of New to fill in.
 	Hardware Hardware
 
 	driver  *Driver
 	strings stringIndex
+	calls   map[*binfile.File][]binfile.Import
 	nvml    *model.NVMLAnswer
 }
 
@@ -50,6 +53,8 @@ func New(h *host.Host, process *model.Process, roots []string, preferSystem bool
 	inv.Loaded = &Loaded{host: h, libraries: process.Loaded, files: inv.Files}
 	inv.Candidates = &Candidates{host: h, env: inv.Env, order: inv.Order, files: inv.Files, loaded: inv.Loaded}
 	inv.Packages = &Packages{host: h, python: process.Python, platform: inv.Platform(), installed: inv.Sites.Distributions}
+	inv.Conda = &Conda{host: h, packages: inv.Packages}
+	inv.Packages.conda, inv.Packages.binaries = inv.Conda, map[*pydist.Distribution][]string{}
 	inv.Suppliers = &Suppliers{host: h, order: inv.Order, packages: inv.Packages}
 	return inv
 }

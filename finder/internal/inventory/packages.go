@@ -20,8 +20,10 @@ type Package struct {
 	// Modules are its import names. A folder or a binary has none.
 	Modules       []string
 	Distributions []*pydist.Distribution
-	Binaries      []string
-	Scripts       []string
+	// Conda is the conda package that installed it, if that depends on CUDA.
+	Conda    *CondaPackage
+	Binaries []string
+	Scripts  []string
 
 	// IsFile marks a single binary, which must be readable.
 	IsFile bool
@@ -34,6 +36,10 @@ type Packages struct {
 	python    *model.Python
 	platform  pydist.Platform
 	installed *pydist.Environment
+	conda     *Conda
+	// binaries remembers BinariesOf, and holders is the index behind Holders.
+	binaries map[*pydist.Distribution][]string
+	holders  map[string][]Held
 }
 
 // Locate takes a name for a module, a distribution or a path that may be relative to cwd, in that order.
@@ -81,7 +87,17 @@ func (p *Packages) installedAs(name string) *Package {
 			return p.Of(d)
 		}
 	}
+	for _, each := range p.conda.ForCUDA() {
+		if each.Name == name {
+			return p.OfConda(each)
+		}
+	}
 	return nil
+}
+
+// OfConda returns the binaries of a conda package as a package.
+func (p *Packages) OfConda(conda *CondaPackage) *Package {
+	return &Package{Name: conda.Name, Conda: conda, Binaries: conda.binaries}
 }
 
 // Of returns the package that a distribution installed.
@@ -89,51 +105,6 @@ func (p *Packages) Of(d *pydist.Distribution) *Package {
 	found := &Package{Name: d.Name(), Modules: d.Modules()}
 	p.addDistribution(found, d)
 	return found
-}
-
-// OwnerOf returns the distribution that installed a file, or nil.
-func (p *Packages) OwnerOf(path string) *pydist.Distribution { return p.installed.OwnerOf(path) }
-
-// Requirements returns those of a distribution's requirements that apply here, under any extra.
-func (p *Packages) Requirements(d *pydist.Distribution) []pydist.Requirement {
-	return slices.DeleteFunc(slices.Clone(d.Requirements()), func(r pydist.Requirement) bool { return !r.MayApplyTo(p.platform) })
-}
-
-// Dependencies returns all that a distribution requires under any extra, if installed, nearest first.
-func (p *Packages) Dependencies(d *pydist.Distribution) []*pydist.Distribution {
-	return p.installed.Dependencies(d, p.platform, d.Extras()...)
-}
-
-// Installed returns the distributions that Python would use: of several with one name, only the first.
-func (p *Packages) Installed() (installed []*pydist.Distribution) {
-	seen := map[string]bool{}
-	for _, d := range p.installed.All() {
-		if name := d.Name(); !seen[name] {
-			seen[name], installed = true, append(installed, d)
-		}
-	}
-	return installed
-}
-
-// BinariesOf returns the libraries and extension modules that a distribution installed.
-func (p *Packages) BinariesOf(d *pydist.Distribution) (paths []string) {
-	mayHaveSome := slices.ContainsFunc(d.Record(), func(entry pydist.Entry) bool { return p.isBinary(entry.Path) })
-	if !mayHaveSome && len(d.Record()) > 0 && !d.Editable() { // Files is costly, and most packages have none.
-		return nil
-	}
-	for _, path := range d.Files() {
-		if p.isBinary(path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-// AnyHas reports whether some installed distribution has a binary of a file name.
-func (p *Packages) AnyHas(name string) bool {
-	return slices.ContainsFunc(p.installed.All(), func(d *pydist.Distribution) bool {
-		return slices.ContainsFunc(p.BinariesOf(d), func(path string) bool { return p.host.Equal(p.host.Base(path), name) && p.host.IsFile(path) })
-	})
 }
 
 // module finds a package or a module as Python's import would.
@@ -200,6 +171,9 @@ func (p *Packages) addOwners(found *Package, site, prefix, moduleFile string) {
 func (p *Packages) addDistribution(found *Package, d *pydist.Distribution) {
 	found.Distributions = append(found.Distributions, d)
 	p.addFiles(found, d.Files())
+	if conda := p.conda.Installing(d); conda != nil { // Conda keeps a package's libraries outside site-packages.
+		found.Conda, found.Binaries = conda, append(found.Binaries, conda.binaries...)
+	}
 }
 
 func (p *Packages) walk(found *Package, dir string, depth int) {

@@ -48,16 +48,12 @@ func (r *Releases) of(root string) release {
 	return found
 }
 
-// ofConda reads versions from the names in conda-meta: NAME-VERSION-BUILD.json.
 func (r *Releases) ofConda(prefix string) release {
-	names, _ := r.host.List(r.host.Join(prefix, "conda-meta"))
 	versions := map[string]version.Version{}
-	for _, name := range names {
-		if fields := strings.Split(name, "-"); len(fields) >= 3 && strings.HasSuffix(name, ".json") {
-			// Headers come in packages such as cuda-cccl_linux-64, which may be installed alone.
-			name, _, _ := strings.Cut(strings.Join(fields[:len(fields)-2], "-"), "_linux-")
-			versions[name] = version.Version(fields[len(fields)-2])
-		}
+	for _, p := range CondaPackagesIn(r.host, prefix) {
+		// Headers come in packages such as cuda-cccl_linux-64, which may be installed alone.
+		name, _, _ := strings.Cut(p.Name, "_linux-")
+		versions[name] = p.Version
 	}
 	return release{cuda: catalog.MajorOf(cmp.Or(versions["cuda-version"], versions["cudatoolkit"])), versions: versions, conda: true}
 }

@@ -45,6 +45,23 @@ func (inv *Inventory) LibraryNamesIn(path string) []string {
 	return names
 }
 
+// Mentions reports whether a binary names a library, in the catalog or not, under any number.
+func (inv *Inventory) Mentions(binary, name string) bool {
+	wanted, _ := catalog.Split(name, inv.Host.Windows)
+	return slices.ContainsFunc(inv.LibraryNamesIn(binary), func(named string) bool {
+		split, _ := catalog.Split(named, inv.Host.Windows)
+		return split.Stem == wanted.Stem
+	})
+}
+
+// SizeOfStrings returns how much of a file LibraryNamesIn would read.
+func (inv *Inventory) SizeOfStrings(path string) (size int64) {
+	for _, part := range inv.stringRanges(path) {
+		size += part.Size
+	}
+	return size
+}
+
 // stringRanges returns the parts of a file that can hold a string. In libtorch_cuda.so they are under a
 // hundredth of it. A file whose sections can't be told counts whole.
 func (inv *Inventory) stringRanges(path string) (parts []binfile.Range) {

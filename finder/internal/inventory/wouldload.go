@@ -35,6 +35,8 @@ type Before struct {
 	Preloaded ldso.Preloaded
 	// Global are the paths of libraries whose symbols any file may take, without linking them.
 	Global []string
+	// Aid may supply a file that the loader can't find. Unlike a preloaded one, it is checked.
+	Aid func(ldso.Link) string
 }
 
 // WouldLoad is the one answer to whether the loader would load a binary: every library of its closure, each
@@ -44,7 +46,7 @@ func (inv *Inventory) WouldLoad(path string, before Before) *Load {
 	root, problem := inv.inspectBinary(path)
 	var closure *ldso.Closure
 	if problem == nil {
-		closure, problem = inv.Loader.ClosureOf(root.Path, root.File, ldso.Walk{Whole: true, Preloaded: before.Preloaded})
+		closure, problem = inv.Loader.ClosureOf(root.Path, root.File, ldso.Walk{Whole: true, Preloaded: before.Preloaded, Aid: before.Aid})
 	}
 	if problem != nil {
 		return &Load{Closure: &ldso.Closure{}, Faults: []Fault{{Problem: problem}}}

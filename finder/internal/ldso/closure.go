@@ -1,6 +1,7 @@
 package ldso
 
 import (
+	"cmp"
 	"strings"
 
 	"cudapathfinder/finder/internal/binfile"
@@ -57,6 +58,13 @@ type Walk struct {
 
 // Preloaded has the paths of libraries by the names that the loader knows them by, as Paths.Fold spells those.
 type Preloaded map[string]string
+
+// Add takes in the names that are still free.
+func (p Preloaded) Add(other Preloaded) {
+	for name, path := range other {
+		p[name] = cmp.Or(p[name], path)
+	}
+}
 
 // ClosureOf follows a binary's dependencies. It is the only walk of them.
 func (l *Loader) ClosureOf(path string, file *binfile.File, walk Walk) (*Closure, *model.Problem) {
@@ -143,13 +151,15 @@ func (c *Closure) add(object *Object) {
 	}
 }
 
-// AddTo counts the objects as loaded, where their names are free.
-func (c *Closure) AddTo(preloaded Preloaded) {
+// AsPreloaded returns the files that a load of the closure leaves in the process.
+func (c *Closure) AsPreloaded() Preloaded {
+	preloaded := Preloaded{}
 	for name, object := range c.named {
-		if object != nil && preloaded[name] == "" {
+		if object != nil {
 			preloaded[name] = object.Path
 		}
 	}
+	return preloaded
 }
 
 // Named returns the object that a needed name leads to, or nil.

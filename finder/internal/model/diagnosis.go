@@ -82,3 +82,14 @@ func (d *Diagnosis) ProblemsOf(name string) (count int) {
 	}
 	return count
 }
+
+// StandingOf returns the verdict on a package, which agrees with the findings.
+func (d *Diagnosis) StandingOf(p Examined) Standing {
+	switch {
+	case d.ProblemsOf(p.Package) > 0:
+		return HasProblem
+	case len(p.Doubts) > 0:
+		return Unverified
+	}
+	return Sound
+}

@@ -25,6 +25,8 @@ type Needs struct {
 	Loading Loading
 	// Faults are its problems that no entry of Libraries stands for, such as a driver that is too old.
 	Faults []*Problem
+	// Doubts are the guesses that its working rests on.
+	Doubts []Doubt
 	// Cure serves all of Problems together.
 	Cure      Cure
 	GPUCode   GPUCode
@@ -62,9 +64,16 @@ type Need struct {
 // AtLoad reports whether a binary can't even be loaded without the library.
 func (n *Need) AtLoad() bool { return n.Evidence[0].AtLoad() }
 
-// IsUnmet reports whether the need is a problem. An absent driver is none, since no install cures it.
+// IsUnmet reports whether the need is a problem. An absent driver is none, since no install cures it. Nor is an
+// optional library, unless a binary links a copy that is here and won't do.
 func (n *Need) IsUnmet() bool {
-	return n.Problem != nil && !(n.Problem.Absent() && (n.Driver || n.Optional))
+	switch {
+	case n.Problem == nil:
+		return false
+	case n.Problem.Absent():
+		return !n.Driver && !n.Optional
+	}
+	return !n.Optional || n.AtLoad()
 }
 
 // Unmet returns the needs that are problems.
@@ -85,5 +94,16 @@ func (n *Needs) Problems() (problems []*Problem) {
 	return append(problems, n.Faults...)
 }
 
-// OK reports whether the package gets all that it needs, and has code for the GPUs.
+// OK reports whether the package has no problem, and has code for the GPUs. It may still be unverified.
 func (n *Needs) OK() bool { return len(n.Problems()) == 0 && !n.GPUCode.HasProblem() }
+
+// Standing returns the verdict that the package's own needs give.
+func (n *Needs) Standing() Standing {
+	switch {
+	case !n.OK():
+		return HasProblem
+	case len(n.Doubts) > 0:
+		return Unverified
+	}
+	return Sound
+}

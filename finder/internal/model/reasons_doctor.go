@@ -15,6 +15,12 @@ type Release struct {
 	Version version.Version
 }
 
+// Doubted is a package, and some of its doubts.
+type Doubted struct {
+	Name   string
+	Doubts []Doubt
+}
+
 // Findings about the driver.
 type (
 	// NoDriver: there is no driver library.
@@ -65,8 +71,8 @@ type (
 		NeededBy, Name, Path string
 		Instead              Reason
 	}
-	// LacksOptional: some of a package's binaries can't be loaded, though it seems able to do without them.
-	LacksOptional struct{ Names []string }
+	// NotVerified: some packages' binaries load, or get the right copies, only if a guess holds.
+	NotVerified struct{ Packages []Doubted }
 	// RivalCopy: a package's own preloader may take another major's libraries, which have the same SONAMEs.
 	RivalCopy struct {
 		Preloader string
@@ -191,6 +197,3 @@ type (
 	// StaleEntry: the library path has a CUDA folder that doesn't exist.
 	StaleEntry struct{ Folder LoaderFolder }
 )
-
-// MajorTooNew is the name that package needs has for DriverTooOld.
-type MajorTooNew = DriverTooOld

@@ -2,66 +2,69 @@ package needs
 
 import (
 	"cmp"
-	"slices"
 
-	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
-	"cudapathfinder/finder/internal/session"
+	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/version"
+	"cudapathfinder/finder/internal/wants"
 )
 
-// checkMinimums fails each need whose copy is older than its package requires. That includes a minimum
-// under an extra, which installers forget once the install is over.
-func checkMinimums(s *session.Session, survey *Survey) {
-	inv := s.Inventory
-	for i := range survey.Libraries {
-		need := &survey.Libraries[i]
-		path := installedPath(need)
-		if path == "" || !slices.Contains(need.Evidence, model.Required) {
-			continue
-		}
-		c := inv.Files.Inspect(path)
-		minimum := minimumOf(inv, survey, c.Package)
-		if !inv.Files.IsOlder(c, minimum) {
-			continue
-		}
-		if newer := newerCopy(s, survey, need, minimum); newer != nil {
-			need.Found, need.Problem = newer, nil
-			continue
-		}
-		target := inv.LibraryTarget(c.ID.Library).Target
-		target.Minimum = minimum
-		tooOld := model.Fail(model.NotFound, model.TooOld{File: inv.Files.Describe(c), Minimum: minimum})
-		need.Found, need.Problem = nil, model.Fail(model.NotFound, model.Missing{Target: target, CUDA: survey.CUDA, Nearest: tooOld, Shipped: true})
+// heldToMinimum fails a copy that is older than the package certainly requires, and doubts one that is too old
+// for an extra. Installers forget an extra's minimum once the install is over.
+func (r *reading) heldToMinimum(a answer) answer {
+	library := a.want.Target.ID.Library
+	certain, underExtras := minimumsOf(r.account.For(library))
+	path := a.installedPath()
+	if path == "" || certain == "" && underExtras == "" {
+		return a
 	}
+	c := r.inv.Files.Inspect(path)
+	for _, minimum := range []version.Version{certain, underExtras} {
+		if !r.inv.Files.IsOlder(c, minimum) {
+			continue
+		}
+		// A preload of ours heeds its caller's minimum.
+		if newer, _ := r.session.Resolver.WithMajor(r.major).Find(model.Library, a.want.Target.Name+">="+string(minimum)); newer != nil && r.preloader.Loading == model.ByPreload {
+			return answer{want: a.want, found: newer}
+		}
+		if minimum == certain {
+			return answer{want: a.want, problem: r.tooOld(c, minimum)}
+		}
+		r.doubt(model.TooOldForExtra, library.Name, r.tooOld(c, minimum), "")
+	}
+	return a
 }
 
-// installedPath returns the copy that a need gets, or would with a preload, or "".
-func installedPath(need *model.Need) string {
-	if need.Found != nil {
-		return need.Found.Path
+// minimumsOf takes the lowest of the minimums under extras that are evidently in use, or failing those under
+// any, since extras may be alternatives.
+func minimumsOf(all []wants.Want) (certain, underExtras version.Version) {
+	lowest := map[pydist.Use]version.Version{}
+	for _, w := range all {
+		switch _, isKnown := lowest[w.Use]; {
+		case w.IsCertainRequirement() && w.Minimum.Compare(certain) > 0:
+			certain = w.Minimum
+		case w.Evidence == model.Required && (!isKnown || w.Minimum.Compare(lowest[w.Use]) < 0):
+			lowest[w.Use] = w.Minimum
+		}
 	}
-	if unreached, ok := need.Problem.Reason.(model.Unreached); ok && unreached.Name == cmp.Or(need.File, need.Name) {
+	return certain, cmp.Or(lowest[pydist.Evident], lowest[pydist.Unused])
+}
+
+// installedPath returns the copy that the package gets, or would with a preload, or "".
+func (a answer) installedPath() string {
+	if a.found != nil {
+		return a.found.Path
+	}
+	if unreached, ok := a.problem.Reason.(model.Unreached); ok && unreached.Name == a.want.Target.Name {
 		return unreached.Path
 	}
 	return ""
 }
 
-func minimumOf(inv *inventory.Inventory, survey *Survey, wanted *catalog.Package) (minimum version.Version) {
-	for _, d := range survey.Distributions() {
-		if own := inv.Packages.Minimum(d, wanted, survey.CUDA); own.Compare(minimum) > 0 {
-			minimum = own
-		}
-	}
-	return minimum
-}
-
-// newerCopy returns the copy that a preload of ours would take, since that heeds the caller's minimum, or nil.
-func newerCopy(s *session.Session, survey *Survey, need *model.Need, minimum version.Version) *model.Found {
-	if survey.Loading != model.ByPreload {
-		return nil
-	}
-	found, _ := s.Resolver.WithMajor(survey.CUDA).Find(model.Library, cmp.Or(need.File, need.Name)+">="+string(minimum))
-	return found
+func (r *reading) tooOld(c *inventory.Candidate, minimum version.Version) *model.Problem {
+	target := r.inv.LibraryTarget(c.ID.Library).Target
+	target.Minimum = minimum
+	nearest := model.Fail(model.NotFound, model.TooOld{File: r.inv.Files.Describe(c), Minimum: minimum})
+	return model.Fail(model.NotFound, model.Missing{Target: target, CUDA: r.major, Nearest: nearest, Shipped: true})
 }

@@ -2,10 +2,10 @@ package needs
 
 import (
 	"cmp"
-	"slices"
 
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/wants"
 )
 
 // Load is the part of a request that says what to load. A binary stands for all that it links or calls.
@@ -13,7 +13,7 @@ type Load struct{ Binaries, Names []string }
 
 // Sources returns the files that the survey rests on.
 func (survey *Survey) Sources() (paths []string) {
-	for _, w := range survey.wants {
+	for _, w := range survey.wants() {
 		paths = appendNew(paths, w.By)
 	}
 	return paths
@@ -22,7 +22,7 @@ func (survey *Survey) Sources() (paths []string) {
 // Loads returns what to preload for the package: always, and what is of use only where there is a driver.
 func (survey *Survey) Loads() (always, withDriver Load) {
 	waits := survey.waitsForDriver()
-	for _, w := range survey.wants {
+	for _, w := range survey.wants() {
 		load := &always
 		if waits(w) {
 			load = &withDriver
@@ -38,9 +38,9 @@ func (survey *Survey) Loads() (always, withDriver Load) {
 }
 
 // waitsForDriver returns the test for a want that is of no use without a driver.
-func (survey *Survey) waitsForDriver() func(inventory.Want) bool {
+func (survey *Survey) waitsForDriver() func(wants.Want) bool {
 	linksDriver, isOptional := map[*inventory.Binary]bool{}, map[*inventory.Binary]bool{}
-	for _, w := range survey.wants {
+	for _, w := range survey.wants() {
 		switch {
 		case !w.Evidence.AtLoad():
 		case w.Target.Driver:
@@ -49,22 +49,19 @@ func (survey *Survey) waitsForDriver() func(inventory.Want) bool {
 			isOptional[w.Binary] = true
 		}
 	}
-	isAlwaysNeeded := func(w inventory.Want) bool {
+	isAlwaysNeeded := func(w wants.Want) bool {
 		return w.Evidence.AtLoad() && !linksDriver[w.Binary] && !isOptional[w.Binary]
 	}
-	return func(w inventory.Want) bool {
+	alwaysNeeded := map[string]bool{}
+	for _, w := range survey.wants() {
+		alwaysNeeded[w.Target.Component] = alwaysNeeded[w.Target.Component] || isAlwaysNeeded(w)
+	}
+	return func(w wants.Want) bool {
 		if w.Evidence != model.Required {
 			return linksDriver[w.Binary]
 		}
 		// A requirement doesn't say which binary it speaks for. So it waits if any binary does, unless the
 		// package needs that library even with no driver.
-		return len(linksDriver) > 0 && !slices.ContainsFunc(survey.wantsOf(w.Target.Component), isAlwaysNeeded)
+		return len(linksDriver) > 0 && !alwaysNeeded[w.Target.Component]
 	}
-}
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

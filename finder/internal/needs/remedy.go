@@ -7,6 +7,7 @@ import (
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/session"
+	"cudapathfinder/finder/internal/wants"
 )
 
 // Remedy gathers the problems that one command is to cure, and the packages that have them.
@@ -33,10 +34,36 @@ func (r *Remedy) Serve(survey *Survey) {
 // Add adds a package with some problems of its own.
 func (r *Remedy) Add(survey *Survey, problems ...*model.Problem) {
 	r.Serve(survey)
-	r.problems = append(r.problems, problems...)
+	r.problems = slices.Concat(r.problems, problems, survey.restOfExtras(problems))
 	if slices.ContainsFunc(problems, needsPreload) || survey.isIsolated && slices.ContainsFunc(problems, isInstallable) {
 		for _, p := range survey.Packages() {
 			r.toActivate = appendNew(r.toActivate, p.Name)
+		}
+	}
+}
+
+// restOfExtras returns the absent libraries that only an extra asks for, if the package lacks one that it links and
+// lists its CUDA nowhere else. A command that left out onnxruntime's cuDNN would cure only the load.
+func (survey *Survey) restOfExtras(problems []*model.Problem) (rest []*model.Problem) {
+	isLinked := func(need model.Need) bool {
+		return need.AtLoad() && need.IsUnmet() && isInstallable(need.Problem) && slices.Contains(problems, need.Problem)
+	}
+	if !slices.ContainsFunc(survey.Libraries, isLinked) || slices.ContainsFunc(survey.wants(), wants.Want.IsCertainRequirement) {
+		return nil
+	}
+	for _, need := range survey.Libraries {
+		if need.Optional && need.Problem != nil && !need.AtLoad() && slices.Contains(need.Evidence, model.Required) {
+			rest = append(rest, need.Problem)
+		}
+	}
+	return rest
+}
+
+// adviseEach gives the problem of each library a cure of its own.
+func (survey *Survey) adviseEach(s *session.Session) {
+	for _, need := range survey.Libraries {
+		if need.Problem != nil {
+			need.Problem.Cure = survey.cureFor(s, need.Problem)
 		}
 	}
 }
@@ -71,7 +98,7 @@ func needsPreload(problem *model.Problem) bool {
 // isInstallable leaves out the problems of the driver, and of a variable that the user has set.
 func isInstallable(problem *model.Problem) bool {
 	switch problem.Reason.(type) {
-	case model.MajorTooNew, model.MissingDriverFile:
+	case model.DriverTooOld, model.MissingDriverFile:
 		return false
 	}
 	return !needsPreload(problem) && problem.Variable == ""

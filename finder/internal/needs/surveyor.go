@@ -6,23 +6,45 @@ import (
 
 	"cudapathfinder/finder/internal/gpucode"
 	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/ldso"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
+	"cudapathfinder/finder/internal/resolve"
 	"cudapathfinder/finder/internal/session"
+	"cudapathfinder/finder/internal/wants"
 )
 
 // Surveyor says what packages get as things stand, when nobody but they themselves preloads for them.
 type Surveyor struct {
+	Wants *wants.Reader
+
 	session *session.Session
 	// activated are the modules whose import sets off a preload of ours.
 	activated []string
+	// onlyPlans is set for a caller that will preload, and so asks only which copies a plan gives.
+	onlyPlans bool
 	// surveys has nil for a distribution that can't be surveyed, or is being.
 	surveys map[*pydist.Distribution]*Survey
+	brought map[*pydist.Distribution]ldso.Preloaded
 }
 
 // NewSurveyor returns a surveyor, given the modules that are activated.
 func NewSurveyor(s *session.Session, activated []string) *Surveyor {
-	return &Surveyor{s, activated, map[*pydist.Distribution]*Survey{}}
+	return &Surveyor{
+		Wants: wants.NewReader(s.Inventory), session: s, activated: activated,
+		surveys: map[*pydist.Distribution]*Survey{}, brought: map[*pydist.Distribution]ldso.Preloaded{},
+	}
+}
+
+// Of surveys a package, or a file that may be relative to cwd, for a caller that will preload for it.
+func Of(s *session.Session, name, cwd string) (*Survey, *model.Problem) {
+	sv := NewSurveyor(s, nil)
+	sv.onlyPlans = true
+	survey, problem := sv.Named(name, cwd)
+	if problem == nil {
+		survey.adviseEach(s)
+	}
+	return survey, problem
 }
 
 // Explain is Named, with every cure, and with the package's GPU code.
@@ -32,9 +54,6 @@ func (sv *Surveyor) Explain(name, cwd string) (*Survey, *model.Problem) {
 	survey, problem := sv.Named(name, cwd)
 	if problem != nil {
 		return nil, problem
-	}
-	if reason := survey.Rivals(true); len(reason.Paths) > 0 {
-		survey.Faults = append(survey.Faults, model.Fail(model.Conflict, reason))
 	}
 	survey.adviseEach(s)
 	survey.Cure, survey.Sites = survey.cureFor(s, survey.Problems()...), Sites(s.Inventory)
@@ -48,69 +67,126 @@ func (sv *Surveyor) Named(name, cwd string) (*Survey, *model.Problem) {
 	if problem != nil {
 		return nil, problem
 	}
-	return sv.survey(found)
-}
-
-func (sv *Surveyor) survey(p *inventory.Package) (*Survey, *model.Problem) {
-	s := sv.session
-	imports := newImports(s)
-	survey, problem := newSurvey(s, p, func(w inventory.Want) ([]model.Found, bool) {
-		if sv.isPreloaded(w.Package) || !imports.load(w.Binary) {
-			return nil, false
-		}
-		return imports.linked(w.Binary), true
-	})
+	own, problem := sv.Wants.Read(found)
 	if problem != nil {
 		return nil, problem
 	}
-	survey.Loading = model.ByPreload
-	for _, owner := range survey.Packages() {
-		if !sv.isPreloaded(owner) {
-			newUnaided(sv, imports, survey, owner).judge()
-		}
-	}
-	checkMinimums(s, survey)
-	markOptional(s.Inventory, survey)
-	checkForeign(s.Inventory, survey)
-	checkDriver(s.Inventory, survey)
-	return survey, nil
+	return sv.survey(sv.Wants.WithDependencies(own))
 }
 
-// Installed surveys a distribution once. It returns nil for one that is not of the major that was asked for.
+// Installed surveys a distribution once, as Own does.
 func (sv *Surveyor) Installed(d *pydist.Distribution) *Survey {
 	if _, known := sv.surveys[d]; !known {
-		sv.surveys[d] = nil // Packages may require each other.
-		sv.surveys[d], _ = sv.survey(sv.session.Inventory.Packages.Of(d))
+		sv.surveys[d] = nil // Packages may link each other.
+		sv.surveys[d] = sv.Own(sv.session.Inventory.Packages.Of(d))
 	}
 	return sv.surveys[d]
 }
 
-// isPreloaded also holds for a file or a folder, which has no import that could be judged.
-func (sv *Surveyor) isPreloaded(p *inventory.Package) bool {
+// Own surveys an installed package without its dependencies. It returns nil for one that is not of the major
+// that was asked for.
+func (sv *Surveyor) Own(p *inventory.Package) *Survey {
+	account, _ := sv.Wants.Read(p)
+	survey, _ := sv.survey([]*wants.Account{account})
+	return survey
+}
+
+func (sv *Surveyor) survey(accounts []*wants.Account) (*Survey, *model.Problem) {
+	survey, problem := sv.settleMajor(accounts)
+	if problem != nil {
+		return nil, problem
+	}
+	for _, account := range survey.Accounts {
+		r := &reading{Surveyor: sv, inv: sv.session.Inventory, account: account, major: survey.CUDA, preloader: sv.preloaderOf(account)}
+		r.judgeBinaries()
+		needs, faults := r.needs(), r.faults()
+		survey.add(r, needs, faults)
+	}
+	sortByCatalog(survey.Libraries)
+	// A package that may need nothing of CUDA needs no driver for it.
+	if slices.ContainsFunc(survey.Libraries, func(need model.Need) bool { return !need.Driver && !need.Optional }) {
+		if reason := sv.session.Inventory.Driver().TooOldFor(survey.CUDA, ""); reason != nil {
+			survey.Faults = append(survey.Faults, model.Fail(model.Conflict, reason))
+		}
+	}
+	return survey, nil
+}
+
+// settleMajor starts a survey, with the accounts of one major's build.
+func (sv *Surveyor) settleMajor(accounts []*wants.Account) (*Survey, *model.Problem) {
+	subject := accounts[0].Package
+	survey := &Survey{Subject: subject, Accounts: accounts}
+	clues := resolve.MajorClues{Package: subject.Name, Wanted: targetsOf(survey.wants()), Settle: true}
+	for _, account := range accounts {
+		if clues.Allowed == nil {
+			clues.Allowed = account.Majors
+		}
+	}
+	major, warnings, problem := sv.session.Resolver.ChooseMajor(clues)
+	if problem != nil {
+		return nil, problem
+	}
+	survey.Needs = model.Needs{Package: subject.Name, CUDA: major.Number, Installer: sv.session.Adviser.Installer(), Warnings: warnings}
+	if clues.Allowed != nil {
+		survey.Major = major.Number
+	}
+	for i, account := range accounts {
+		if major.Number != 0 {
+			survey.Accounts[i] = account.ForMajor(major.Number)
+		}
+	}
+	return survey, nil
+}
+
+// targetsOf returns each target once, those of the newest major first.
+func targetsOf(all []wants.Want) (targets []inventory.Target) {
+	for _, w := range all {
+		if !slices.ContainsFunc(targets, func(t inventory.Target) bool { return t.Name == w.Target.Name }) {
+			targets = append(targets, w.Target)
+		}
+	}
+	slices.SortStableFunc(targets, func(a, b inventory.Target) int { return b.ID.CUDA() - a.ID.CUDA() })
+	return targets
+}
+
+// preloaderOf counts on a preload of ours for a file or a folder too, which has no import that could be judged.
+func (sv *Surveyor) preloaderOf(account *wants.Account) *wants.Preloader {
 	isActivated := func(module string) bool {
 		return slices.ContainsFunc(sv.activated, func(outer string) bool { return module == outer || strings.HasPrefix(module, outer+".") })
 	}
-	isPath := len(p.Modules) == 0 && len(p.Distributions) == 0
-	return isPath || slices.ContainsFunc(p.Modules, isActivated) || sv.session.Inventory.Packages.UsesUs(p)
+	p := account.Package
+	isPath := len(p.Modules) == 0 && len(p.Distributions) == 0 && p.Conda == nil
+	if sv.onlyPlans || isPath || slices.ContainsFunc(p.Modules, isActivated) {
+		return &wants.Preloader{Loading: model.ByPreload}
+	}
+	return account.Preloader()
 }
 
-// inherited returns the copy of a library that a package's direct dependencies load as they are imported,
-// or nil. An extension of torch has no run path, and counts on "import torch" to come first.
-func (sv *Surveyor) inherited(p *inventory.Package, t inventory.Target) *model.Found {
-	inv := sv.session.Inventory
-	for _, d := range p.Distributions {
-		for _, r := range d.Requires(inv.Platform()) {
-			dependency := inv.Sites.Distributions.Named(r.Name)
-			if dependency == nil || inventory.IsCUDAWheel(r.Name) || sv.Installed(dependency) == nil {
-				continue
-			}
-			need := sv.Installed(dependency).need(t.Component)
-			if need != nil && need.Found != nil && need.AtLoad() && t.Matches(need.Found.SOName) {
-				return need.Found
-			}
+// reading is the work on one account.
+type reading struct {
+	*Surveyor
+	inv       *inventory.Inventory
+	account   *wants.Account
+	major     int
+	preloader *wants.Preloader
+
+	outcomes []*Outcome
+	doubts   []model.Doubt
+}
+
+// add takes in a finished reading. Of two accounts' needs for one library, an unmet one stands.
+func (survey *Survey) add(r *reading, needs []model.Need, faults []*model.Problem) {
+	for _, need := range needs {
+		if known := survey.need(need.Name); known == nil {
+			survey.Libraries = append(survey.Libraries, need)
+		} else if !known.IsUnmet() && (need.IsUnmet() || known.Optional) {
+			*known = need
 		}
+		survey.isIsolated = survey.isIsolated || need.Found == nil && r.isIsolatedFrom(need.Name)
 	}
-	return nil
+	survey.Loading = r.preloader.Loading
+	survey.Outcomes, survey.Faults = append(survey.Outcomes, r.outcomes...), append(survey.Faults, faults...)
+	survey.Doubts = append(survey.Doubts, r.doubts...)
 }
 
 // Sites returns the folders of sys.path that have distributions.

@@ -53,8 +53,11 @@ func (s Style) packageTable(d *model.Diagnosis) string {
 		if p.CUDA != 0 {
 			r.cells[1] = fmt.Sprintf("CUDA %d", p.CUDA)
 		}
-		if count := d.ProblemsOf(p.Package); count > 0 {
-			r.colour, r.cells[2] = red, counted(count, "problem")
+		switch d.StandingOf(p) {
+		case model.HasProblem:
+			r.colour, r.cells[2] = red, counted(d.ProblemsOf(p.Package), "problem")
+		case model.Unverified:
+			r.colour, r.cells[2] = yellow, "unverified: "+doubtTexts(p.Doubts)[0]
 		}
 		rows = append(rows, r)
 	}
@@ -169,6 +172,7 @@ func diagnosisJSON(d *model.Diagnosis, version, python string) string {
 	packages := array(d.Packages, func(p model.Examined) any {
 		return object{
 			"name", p.Package, "version", orNull(string(p.Version)), "cuda", orNull(p.CUDA), "ok", d.ProblemsOf(p.Package) == 0,
+			"verdict", string(d.StandingOf(p)), "doubts", texts(doubtTexts(p.Doubts)),
 			"loading", string(p.Loading), "libraries", array(p.Libraries, func(need model.Need) any { return needMembers(need) }),
 		}
 	})

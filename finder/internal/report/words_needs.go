@@ -17,8 +17,8 @@ func packageWords(reason model.Reason, cure model.Cure) words {
 			return say("%s, and the loader takes that copy in place of %s", Cause(r.Instead), r.Path)
 		}
 		return say("%s needs %s, and the loader doesn't look where that is installed (%s)", r.NeededBy, r.Name, r.Path)
-	case model.LacksOptional:
-		return say("Some binaries can't be loaded without %s, but seem optional", listText(r.Names))
+	case model.NotVerified:
+		return unverifiedWords(r)
 	case model.RivalCopy:
 		return say("%s loads CUDA by itself, and may take %s, which is for CUDA %d, not %d", r.Preloader, someOf(r.Paths), r.Has, r.Want)
 	case model.Unusable:

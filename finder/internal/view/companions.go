@@ -14,9 +14,8 @@ import (
 //
 // The folder may be shared, as conda's lib is, so each file needs a reason to be taken.
 type companions struct {
-	inv      *inventory.Inventory
-	loader   *ldso.Loader
-	mentions *inventory.Mentions
+	inv    *inventory.Inventory
+	loader *ldso.Loader
 	// found has a path for each name.
 	found map[string]string
 	// others remembers each folder's libraries outside the catalog.
@@ -24,7 +23,7 @@ type companions struct {
 }
 
 func newCompanions(inv *inventory.Inventory) *companions {
-	return &companions{inv, programsLoader(inv), inventory.NewMentions(inv), map[string]string{}, map[string][]string{}}
+	return &companions{inv, programsLoader(inv), map[string]string{}, map[string][]string{}}
 }
 
 // of returns the companions of some libraries, as a path for each name.
@@ -71,7 +70,7 @@ func (c *companions) takeNamedBy(opener *inventory.Candidate) []*inventory.Candi
 		return nil
 	}
 	return c.take(c.foldersNear(opener), func(name, _ string) bool {
-		isNamed := slices.Contains(opener.File.Needed, name) || c.mentions.Has(opener.Path, name)
+		isNamed := slices.Contains(opener.File.Needed, name) || c.inv.Mentions(opener.Path, name)
 		return isNamed && c.loader.Find(name, ldso.RunPath{}) == ""
 	})
 }

@@ -92,9 +92,7 @@ func majorsFor(s *session.Session, surveys []*needs.Survey) (majors []int) {
 func isAnyBuiltForOther(inv *inventory.Inventory, major int) bool {
 	return slices.ContainsFunc(installedPackages(inv), func(d *pydist.Distribution) bool {
 		// Searching large binaries for strings is worth it only in a package that calls us.
-		callsUs := func() bool {
-			return slices.ContainsFunc(d.Requirements(), func(r pydist.Requirement) bool { return r.Name == "cudapathfinder" })
-		}
+		callsUs := func() bool { return inv.Packages.Requires(d, inventory.OurName) }
 		majors := inv.CallerNamed(d.Name()).Majors(callsUs)
 		return len(majors) > 0 && !slices.Contains(majors, major)
 	})
@@ -102,12 +100,5 @@ func isAnyBuiltForOther(inv *inventory.Inventory, major int) bool {
 
 // installedPackages returns the installed distributions, apart from CUDA's own wheels.
 func installedPackages(inv *inventory.Inventory) []*pydist.Distribution {
-	return slices.DeleteFunc(slices.Clone(inv.Sites.Distributions.All()), func(d *pydist.Distribution) bool {
-		for p := range catalog.Packages {
-			if p.HasWheel(d.Name()) {
-				return true
-			}
-		}
-		return d.Name() == catalog.ToolkitWheel
-	})
+	return slices.DeleteFunc(slices.Clone(inv.Sites.Distributions.All()), func(d *pydist.Distribution) bool { return catalog.IsCUDAWheel(d.Name()) })
 }

@@ -12,8 +12,7 @@ import (
 // runPaths says which libraries the installed packages find through run paths of their own. The library
 // path outranks a DT_RUNPATH, so a view must know whose copy it would hide.
 type runPaths struct {
-	inv      *inventory.Inventory
-	mentions *inventory.Mentions
+	inv *inventory.Inventory
 	// users has the binaries that search each folder.
 	users map[string][]runPathUser
 	// folders has the folders that hold each library's name.
@@ -36,7 +35,7 @@ type claim struct {
 
 // readRunPaths reads the named packages, the program, and every installed package, since any may be imported.
 func readRunPaths(inv *inventory.Inventory, purpose Purpose) *runPaths {
-	r := &runPaths{inv, inventory.NewMentions(inv), map[string][]runPathUser{}, map[string][]string{}}
+	r := &runPaths{inv, map[string][]runPathUser{}, map[string][]string{}}
 	if inv.Host.Windows { // There PATH comes last.
 		return r
 	}
@@ -73,27 +72,27 @@ func locateProgram(inv *inventory.Inventory, purpose Purpose) string {
 
 // addPackage adds some binaries, and the libraries that they link through their run paths.
 func (r *runPaths) addPackage(pkg string, binaries []string) {
-	seen := map[string]bool{}
-	var visit func(path string, parent ldso.RunPath)
-	visit = func(path string, parent ldso.RunPath) {
-		file, _ := r.inv.Loader.Read(path)
-		if file == nil || seen[path] || file.Arch != r.inv.Process.Arch {
-			return
+	seen := map[*binfile.File]bool{}
+	for _, path := range binaries {
+		file := r.inv.ReadNative(path)
+		if file == nil || seen[file] {
+			continue
 		}
-		seen[path] = true
-		user := runPathUser{pkg, path, file, r.inv.Loader.RunPathOf(path, file).Under(parent)}
-		user.runPath.Folders = r.addFolders(user.runPath.Folders)
-		for _, dir := range user.runPath.Folders {
-			r.users[dir] = append(r.users[dir], user)
-		}
-		for _, name := range file.Needed {
-			if dir := r.folderFor(user, name); dir != "" && !r.inv.Loader.LeavesNoChoice(name) {
-				visit(r.inv.Host.Join(dir, name), user.runPath)
+		if closure, _ := r.inv.Loader.ClosureOf(path, file, ldso.Walk{RunPathsOnly: true}); closure != nil {
+			for _, object := range closure.Objects {
+				if object.File != nil && !seen[object.File] {
+					seen[object.File] = true
+					r.addUser(runPathUser{pkg, r.inv.Tidy(object.Path), object.File, object.RunPath})
+				}
 			}
 		}
 	}
-	for _, path := range binaries {
-		visit(path, ldso.RunPath{})
+}
+
+func (r *runPaths) addUser(user runPathUser) {
+	user.runPath.Folders = r.addFolders(user.runPath.Folders)
+	for _, dir := range user.runPath.Folders {
+		r.users[dir] = append(r.users[dir], user)
 	}
 }
 
@@ -144,7 +143,7 @@ func (r *runPaths) claimsOn(name string) (claims []claim) {
 func (r *runPaths) opens(user runPathUser, dir, name string) bool {
 	path := r.inv.Host.Join(dir, name)
 	return slices.Contains(user.file.Needed, name) || r.inv.Sites.IsWheelFile(path, nil) || r.inv.Packages.OwnerOf(path) != nil ||
-		!user.runPath.First && r.mentions.Has(user.path, name)
+		!user.runPath.First && r.inv.Mentions(user.path, name)
 }
 
 // hiddenBy returns the claims that a copy of a name would outrank, if it were on the library path.

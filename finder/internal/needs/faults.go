@@ -1,0 +1,114 @@
+package needs
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+
+	"cudapathfinder/finder/internal/binfile"
+	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/model"
+)
+
+// faults returns the problems among the loader's refusals that are not about CUDA's libraries, each cause once.
+// The others become doubts.
+func (r *reading) faults() (problems []*model.Problem) {
+	type cause struct {
+		library string
+		kind    reflect.Type
+	}
+	told, someLoad := map[cause]bool{}, r.someBinaryLoads()
+	add := func(fault inventory.Fault, binary string) {
+		if guess, isGuess := r.excuseFor(fault, someLoad); isGuess {
+			r.doubt(guess, fault.Library, fault.Problem, binary)
+		} else if key := (cause{fault.Library, reflect.TypeOf(fault.Reason)}); !told[key] {
+			told[key], problems = true, append(problems, r.asProblem(fault))
+		}
+	}
+	for _, o := range r.outcomes {
+		for _, fault := range o.faults {
+			add(fault, o.Binary.Path)
+		}
+		r.doubtAided(o)
+	}
+	for _, problem := range r.account.Unread {
+		damaged, _ := problem.Reason.(model.Damaged)
+		add(inventory.Fault{Problem: problem, Library: r.inv.Host.Base(damaged.Path)}, damaged.Path)
+	}
+	return problems
+}
+
+// someBinaryLoads leaves out the helpers of a package that has binaries for CUDA.
+func (r *reading) someBinaryLoads() bool {
+	outcomes := slices.DeleteFunc(slices.Clone(r.outcomes), func(o *Outcome) bool { return o.Binary.ID.Library != nil })
+	if forCUDA := slices.DeleteFunc(slices.Clone(outcomes), func(o *Outcome) bool { return !r.account.UsesCUDA(o.Binary) }); len(forCUDA) > 0 {
+		outcomes = forCUDA
+	}
+	return slices.ContainsFunc(outcomes, func(o *Outcome) bool { return r.onlyWaitForDriver(o.faults...) })
+}
+
+// excuseFor returns the guess by which a fault may do no harm. While some binary loads, one that lacks a library
+// may be a plug-in, or one of several builds, such as one for each FFmpeg. No guess excuses a symbol or a
+// version that an installed library lacks, or a file that is cut short.
+func (r *reading) excuseFor(fault inventory.Fault, someLoad bool) (_ model.Guess, isGuess bool) {
+	if r.onlyWaitForDriver(fault) {
+		return model.WaitsForDriver, true
+	}
+	switch reason := fault.Reason.(type) {
+	case model.Missing:
+		if fault.Unsure {
+			return model.LoadedByOwnCode, true
+		}
+		return model.SeemsOptional, someLoad
+	case model.Unreached:
+		return model.LoadedByOwnCode, true
+	case model.UndefinedSymbols:
+		if r.areDefinedNearby(reason) {
+			return model.LoadedByOwnCode, true
+		}
+		isOthers := func(file model.File) bool { return file.Owner.Name != "" && file.Owner != reason.NeededBy.Owner }
+		return model.SeemsOptional, someLoad && !slices.ContainsFunc(reason.Linked, isOthers)
+	case model.Damaged:
+		return model.SeemsOptional, someLoad && !errors.Is(reason.Err, binfile.ErrCutShort)
+	}
+	return 0, false
+}
+
+func (r *reading) asProblem(fault inventory.Fault) *model.Problem {
+	if missing, ok := fault.Reason.(model.Missing); ok && missing.Target.Driver {
+		return model.Fail(model.NotFound, model.MissingDriverFile{Name: fault.Library, NeededBy: missing.NeededBy})
+	}
+	return fault.Problem
+}
+
+// areDefinedNearby reports whether the package's other binaries, or those of a package that it links or requires,
+// have some symbols. The package may make those global first, as onnxruntime does for its providers.
+func (r *reading) areDefinedNearby(reason model.UndefinedSymbols) bool {
+	paths := slices.Clone(r.account.Package.Binaries)
+	for _, d := range r.neighbours(reason.Linked) {
+		paths = append(paths, r.inv.Packages.BinariesOf(d)...)
+	}
+	lacking := slices.Clone(reason.Symbols)
+	for _, path := range paths {
+		if file := r.inv.ReadNative(path); file != nil {
+			lacking = slices.DeleteFunc(lacking, func(symbol string) bool { return file.Provides(binfile.Import{Name: symbol}) })
+		}
+	}
+	return len(lacking) == 0
+}
+
+// doubtAided tells of the libraries outside the catalog that a binary gets only if something has loaded them:
+// the package's own, and those of a framework that it doesn't require.
+func (r *reading) doubtAided(o *Outcome) {
+	if o.Load == nil {
+		return
+	}
+	for _, link := range o.Binary.Links {
+		object := o.Load.Closure.Named(link.Target.Name)
+		isOwn := link.Kind == inventory.Aided && object != nil && object.Aided && r.preloader.Loading != model.ByPreload
+		if isOwn || link.Kind == inventory.Unmet && object != nil {
+			unreached := model.Unreached{NeededBy: link.From.Path, Name: link.Target.Name, Path: object.Path}
+			r.doubt(model.LoadedByOwnCode, link.Target.Name, model.Fail(model.NotFound, unreached), o.Binary.Path)
+		}
+	}
+}
