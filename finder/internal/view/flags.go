@@ -83,9 +83,9 @@ func stubFlags(inv *inventory.Inventory, r *resolve.Resolver) ([]string, *model.
 		return nil, problem
 	}
 	runtime := &set{major: headers.CUDA, members: []*member{{model.Headers, *headers}}}
-	if library, _ := r.WithMajor(headers.CUDA).Find(model.Library, "cudart"); library != nil {
-		runtime.members = append(runtime.members, &member{model.Library, *library})
-	}
+	c := chooser{inv, r.WithMajor(headers.CUDA), runtime}
+	c.add(model.Library, "cudart")
+	c.add(model.Headers, "profiler")
 	dir, problem := keepStub(inv, runtime)
 	if dir == "" && problem == nil {
 		_, problem = r.Find(model.Library, "cuda") // With no stub to be had, the driver's absence is the cause.

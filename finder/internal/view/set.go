@@ -178,8 +178,13 @@ func (c chooser) addIncomplete(name string) {
 
 func (c chooser) addFiles(kind model.Kind) {
 	for _, name := range catalog.Names(kind) {
-		if found, _ := c.resolver.Find(kind, name); found != nil {
-			c.set.members = append(c.set.members, &member{kind, *found})
-		}
+		c.add(kind, name)
+	}
+}
+
+// add takes a component if it is installed.
+func (c chooser) add(kind model.Kind, name string) {
+	if found, _ := c.resolver.Find(kind, name); found != nil {
+		c.set.members = append(c.set.members, &member{kind, *found})
 	}
 }

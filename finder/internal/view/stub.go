@@ -18,7 +18,11 @@ const (
 )
 
 // driverStub says where a build's stub comes from: a toolkit's file, or else the driver's headers.
-type driverStub struct{ file, headers string }
+type driverStub struct {
+	file string
+	// headers starts with cuda.h.
+	headers []string
+}
 
 // stubOf returns the stub of a set, which is the zero value if it has none. Windows has cuda.lib instead.
 func stubOf(inv *inventory.Inventory, set *set) driverStub {
@@ -31,17 +35,25 @@ func stubOf(inv *inventory.Inventory, set *set) driverStub {
 			return driverStub{file: file}
 		}
 	}
-	if m := set.member(model.Headers, "cudart"); m != nil && h.IsFile(h.Join(m.Path, "cuda.h")) {
-		return driverStub{headers: m.Path}
+	runtime := set.member(model.Headers, "cudart")
+	if runtime == nil || !h.IsFile(h.Join(runtime.Path, "cuda.h")) {
+		return driverStub{}
 	}
-	return driverStub{}
+	var stub driverStub
+	for _, name := range []string{"cuda.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h"} {
+		stub.headers = append(stub.headers, h.Join(runtime.Path, name))
+	}
+	if profiler := set.member(model.Headers, "profiler"); profiler != nil {
+		stub.headers = append(stub.headers, h.Join(profiler.Path, "cudaProfiler.h"))
+	}
+	return stub
 }
 
 // addStub puts the stub at a path.
 func (c *contents) addStub(path string, stub driverStub) {
 	if stub.file != "" {
 		c.link(path, stub.file)
-	} else if stub.headers != "" {
+	} else if stub.headers != nil {
 		if made := stubELF(c.inv.Process.Arch, driverSOName, driverFunctions(c.inv, stub.headers)); made != nil {
 			c.texts[path] = string(made)
 		}
@@ -56,19 +68,19 @@ func keepStub(inv *inventory.Inventory, set *set) (string, *model.Problem) {
 	if len(c.links)+len(c.texts) == 0 {
 		return "", nil
 	}
-	if stub.headers != "" {
-		c.link("cuda.h", inv.Host.Join(stub.headers, "cuda.h")) // A view is pruned once its links lead nowhere.
+	if stub.headers != nil {
+		c.link("cuda.h", stub.headers[0]) // A view is pruned once its links lead nowhere.
 	}
 	dir, problem := cache{inv}.keep(stubPrefix, set.major, c.records())
 	return inv.Host.Join(dir, stubFolder), problem
 }
 
-// driverFunctions returns the sorted names under which a program may call the driver, by a folder of headers.
-func driverFunctions(inv *inventory.Inventory, dir string) []string {
+// driverFunctions returns the sorted names under which a program may call the driver, by its headers.
+func driverFunctions(inv *inventory.Inventory, headers []string) []string {
 	const maxHeader = 16 << 20
 	functions := map[string]bool{}
-	for _, header := range []string{"cuda.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h", "cudaProfiler.h"} {
-		addDeclared(functions, inv.Host.Text(inv.Host.Join(dir, header), maxHeader))
+	for _, header := range headers {
+		addDeclared(functions, inv.Host.Text(header, maxHeader))
 	}
 	return slices.Sorted(maps.Keys(functions))
 }

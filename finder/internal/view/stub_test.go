@@ -32,7 +32,7 @@ func TestTheDriversFunctionsAreReadFromItsHeaders(t *testing.T) {
 	assert.Equal(t, []string{
 		"cuGLInit", "cuGraphInstantiateWithFlags", "cuLaunchKernel", "cuLaunchKernel_ptsz", "cuMemAlloc", "cuMemAlloc_v2",
 		"cuMemcpyHtoD_v2", "cuMemcpyHtoD_v2_ptds", "cuOnTwoLines",
-	}, driverFunctions(m.Session(t).Inventory, "/include"))
+	}, driverFunctions(m.Session(t).Inventory, []string{"/include/cuda.h", "/include/cudaGL.h", "/include/absent.h"}))
 }
 
 func TestAStubDeclaresItsFunctionsAndHasNothingToLoad(t *testing.T) {
@@ -54,6 +54,8 @@ func TestAStubDeclaresItsFunctionsAndHasNothingToLoad(t *testing.T) {
 func TestAStubIsMadeOnlyWhereTheToolkitHasNone(t *testing.T) {
 	m := withToolkit()
 	m.File("/tk/include/cuda.h", "CUresult CUDAAPI cuInit(unsigned);")
+	m.File("/tk/include/cuda_profiler_api.h", "")
+	m.File("/tk/include/cudaProfiler.h", "CUresult CUDAAPI cuProfilerStart(void);")
 	other := m.Plain("/tk/lib64/stubs/libnvidia-ml.so")
 	viewOf := func() *contents {
 		s := m.Session(t)
@@ -62,7 +64,7 @@ func TestAStubIsMadeOnlyWhereTheToolkitHasNone(t *testing.T) {
 		return toolkitContents(s.Inventory, chosen)
 	}
 	made := viewOf()
-	assert.Contains(t, made.texts["lib/stubs/libcuda.so"], "cuInit")
+	assert.Contains(t, made.texts["lib/stubs/libcuda.so"], "cuInit\x00cuProfilerStart")
 	assert.Equal(t, other, made.links["lib/stubs/libnvidia-ml.so"])
 	records, err := parseManifest(formatManifest(made.records()))
 	require.NoError(t, err)

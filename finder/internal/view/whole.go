@@ -52,7 +52,7 @@ func isDispensable(inv *inventory.Inventory, m *member) bool {
 // linksDriver reports whether -lcuda works without a view, or no view could help.
 func linksDriver(inv *inventory.Inventory, set *set) bool {
 	stub := stubOf(inv, set)
-	viewWouldHelp := stub.headers != "" || inv.Driver().Path != ""
+	viewWouldHelp := stub.headers != nil || inv.Driver().Path != ""
 	return inv.Host.Windows || stub.file != "" || linkerFinds(inv, stubName) || !viewWouldHelp
 }
 
