@@ -49,8 +49,10 @@ func (f Finder) Plan(request Request) (*Plan, error) {
 // Choose returns the first of several binaries that would run here. Also names the libraries that each
 // of them opens late. If none would run, the error gives each one's reason.
 func (f Finder) Choose(binaries []string, also ...string) (string, error) {
-	chosen := func(index int) string { return binaries[index] }
-	return ask(f, chosen, func(s *session.Session) (int, *model.Problem) { return s.Resolver.ChooseBuild(binaries, also) })
+	chosen := func(attempt model.Attempt) string { return binaries[attempt.Index] }
+	return ask(f, chosen, func(s *session.Session) (model.Attempt, *model.Problem) {
+		return s.Resolver.ChooseBuild(binaries, also)
+	})
 }
 
 // Explain returns the trace of a request, and whether it succeeds. Only a bad request is an error.

@@ -47,17 +47,14 @@ func (x *exchange) run() *model.Problem {
 	if theirs := x.request.Get("package"); theirs != "" && version != "" && theirs != version {
 		return model.Fail(model.Broken, model.MixedRelease{Package: theirs, Library: version})
 	}
-	if path := x.request.Get("refused"); path != "" {
-		return model.Fail(model.Unloadable, model.LoaderRefused{Path: path, Said: x.request.Get("loader-said"), Kept: x.request.All("kept")})
-	}
 	call := session.Call{
 		Disk: host.Native{}, Process: processOf(x.request), Options: optionsOf(x.request),
-		Progress: showProgress,
-		Debug:    func(trace string) { x.reply.Add("debug", trace) }, AskNVML: x.askNVML,
+		Progress: showProgress, Loads: loadsOf(x.request),
+		Debug: func(trace string) { x.reply.Add("debug", trace) }, AskNVML: x.askNVML,
 	}
 	for _, op := range operations {
 		if op.name == x.request.Get("op") {
-			return op.run(x, call)
+			return asFailedSearch(call, op.run(x, call))
 		}
 	}
 	return model.Fail(model.Invalid, model.NoSuchChoice{Of: model.OfOperations, Value: x.request.Get("op")})

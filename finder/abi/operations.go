@@ -22,6 +22,7 @@ var operations = []struct {
 	{"find", (*exchange).find},
 	{"load", (*exchange).load},
 	{"choose", (*exchange).choose},
+	{"builds", (*exchange).builds},
 	{"explain", (*exchange).explain},
 	{"driver", (*exchange).driver},
 	{"gpus", (*exchange).gpus},
@@ -58,18 +59,6 @@ func (x *exchange) plan(call session.Call, load bool) *model.Problem {
 
 func (x *exchange) activated(call session.Call) *model.Problem {
 	return x.addPlan(activation.Plan(call, x.request.Get("format"), x.request.Get("entry")))
-}
-
-func (x *exchange) choose(call session.Call) *model.Problem {
-	return call.Run(func(s *session.Session) *model.Problem {
-		binaries := x.request.All("binary")
-		index, problem := s.Resolver.ChooseBuild(binaries, x.request.All("name"))
-		if problem == nil {
-			x.reply.Add("path", binaries[index])
-			x.reply.Add("index", strconv.Itoa(index))
-		}
-		return problem
-	})
 }
 
 func (x *exchange) explain(call session.Call) *model.Problem {

@@ -18,6 +18,8 @@ __version__ = "0.1.0"
 # Other packages import this on their first line, so it imports next to nothing: annotations are
 # strings, and what a successful load doesn't need is imported on first use.
 # Each function hands its locals() to _call.search_of, which picks out the search keywords.
+import sys
+
 from . import _call
 from ._call import File, Headers, Libraries, Library
 
@@ -81,6 +83,9 @@ __all__ = [
     "preload_for",
 ]
 
+# Where no set of libraries passes our checks, the loader is to settle whether a binary loads.
+_LAST_WORD = ("last-word", "load")
+
 
 def preload(
     *names: str,
@@ -112,12 +117,23 @@ def preload_for(
 ) -> Libraries:
     """Load the CUDA libraries that extension modules want, without loading the extensions.
 
-    `also` names libraries that they open late, which their files don't reveal.
+    `also` names libraries that they open late, which their files don't reveal. Where no set
+    passes the checks, it fails only if the loader refuses the extension too, and otherwise warns.
     """
     search = _call.search_of(locals())
-    return _load(
-        _call.path_records("binary", binaries) + _call.name_records(also) + search, optional
-    )
+    records = _call.path_records("binary", binaries) + _call.name_records(also) + search
+    try:
+        return _load(records + _LAST_WORD, optional)
+    except OSError as error:
+        if sys.meta_path is None:  # Python is shutting down, and can import nothing.
+            raise
+        from ._fallback import warning_for
+
+        warning = warning_for(error)
+        if warning is None:
+            raise
+    _call.warn(warning)
+    return Libraries()
 
 
 def import_extension(
@@ -136,7 +152,7 @@ def import_extension(
     search = _call.search_of(locals())
     from ._extension import import_first
 
-    return import_first(modules, _call.name_records(also) + search)
+    return import_first(modules, _call.name_records(also), search)
 
 
 def choose(
@@ -150,13 +166,21 @@ def choose(
     """Return the path of the first of some builds that would run here. Nothing is loaded.
 
     A build would run if its libraries are here, the driver runs its major, and it has code for the
-    GPU. If none would, the error gives each one's reason.
+    GPU. If none would, the error gives each one's reason. With no driver, a build that needs no
+    CUDA comes first. If the search itself can't run, the builds are opened in turn.
     """
     search = _call.search_of(locals())
     if not binaries:
         raise TypeError("choose() needs at least one binary")
-    records = _call.path_records("binary", binaries) + _call.name_records(also) + search
-    return _call.ask("choose", records)["path"][0]
+    paths = _call.path_records("binary", binaries)
+    try:
+        return _call.ask("choose", paths + _call.name_records(also) + search + _LAST_WORD)["path"][0]
+    except OSError as error:
+        if sys.meta_path is None:  # Python is shutting down, and can import nothing.
+            raise
+        from ._fallback import first_that_loads
+
+        return first_that_loads(paths[1::2], error)
 
 
 def load_library(

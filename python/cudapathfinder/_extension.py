@@ -5,7 +5,7 @@ This is on a package's first line, so it does without importlib.util, which is s
 
 import sys
 
-from . import _call, _load
+from . import _call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,67 +13,153 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from ._errors import ExtensionError
-    from ._types import Records
+    from ._types import Records, Reply
 
 _BINARY_SUFFIXES = (".so", ".pyd")
+_LAST_WORD = ("last-word", "import")
+_ATTEMPT_KEYS = ("index", "preload", "late", "doubt")
+# The requests that loaded all that they asked for, which holds for good.
+_preloaded: "set[Records]" = set()
 
 
-def import_first(modules: "tuple[str, ...]", records: "Records") -> "ModuleType":
-    """Import the first of some builds that would run. `records` hold `also` and the search."""
+def import_first(modules: "tuple[str, ...]", also: "Records", search: "Records") -> "ModuleType":
+    """Import the first of some builds that would run."""
     if not modules:
         raise TypeError("import_extension() needs at least one module")
     package = _call.package_of(_call.find_caller()[0])
     names = [_absolute_name(module, package) for module in modules]
-    present = {name: file for name in names if (file := _file_of(name)) is not None}
-    absent = [f"No module named {name!r}." for name in names if name not in present]
-    if not present:
+    files = {name: file for name in names if (file := _file_of(name)) is not None}
+    absent = [f"No module named {name!r}." for name in names if name not in files]
+    if not files:
         raise _failure(names, absent)
     if not _call.is_supported():
-        return _import_without_cuda(list(present), absent)
+        from ._platform import no_cuda
+
+        return _import_any(list(files), [*absent, no_cuda()])
+    taken = names[0] if len(names) == 1 else _imported_build(files)
+    if taken is None:
+        return _import_best(names, files, also, search)
+    module, warnings = _import_build(taken, files[taken], also + search)
+    _warn(warnings)
+    return module
+
+
+def _imported_build(files: "dict[str, str]") -> "str | None":
+    """Import the builds' packages, and return a build that is then imported: no second may join it.
+
+    What a package loads, such as a framework, bears on the choice.
+    """
+    for package in dict.fromkeys(name.rpartition(".")[0] for name in files):
+        if package and package not in sys.modules:
+            try:
+                _import(package)
+            except (ImportError, OSError):
+                continue  # It may need the preload. Importing the build tries it again.
+    return next((name for name in files if name in sys.modules and _is_binary(files[name])), None)
+
+
+def _import_best(
+    names: "list[str]", files: "dict[str, str]", also: "Records", search: "Records"
+) -> "ModuleType":
+    """Try the builds in the order that the search gives."""
     try:
-        name = next(iter(present)) if len(names) == 1 else _choose(present, records)
-        if _is_binary(present[name]):
-            _load(_call.path_records("binary", (present[name],)) + records, False)
-    except ValueError:
-        raise  # A mistake in the call, such as a misspelt name, which no fallback should hide.
+        order = _call.ask("builds", (*_build_records(names, files), *also, *search, *_LAST_WORD))
     except OSError as error:
-        raise _failure(names, [str(error), *absent], error) from error
-    try:
-        return _import(name)
-    except ImportError as error:
-        raise _failure([name], [str(error)], error) from error
+        warning = _failed_search(names, error)
+        module = _import_any(list(files), [str(error)], error)
+        _warn([f"{module.__name__} was taken as the first build that imports. {warning}"])
+        return module
+    failure = None
+    for index, preload, late, doubt in zip(*(order.get(key, ()) for key in _ATTEMPT_KEYS)):
+        name = names[int(index)]
+        file = files[name] if preload == "1" else ""
+        try:
+            module, warnings = _import_build(name, file, also + search if late == "1" else search)
+        except ImportError as error:
+            failure = error
+        else:
+            _warn([doubt] if doubt else warnings)
+            return module
+    if failure is not None and "passed-over" not in order:
+        raise failure
+    explanation = _explanations(order)[0]
+    raise _failure(names, [str(explanation)], explanation) from explanation
 
 
-def _choose(files: "dict[str, str]", records: "Records") -> str:
-    """Return the first build that would run. One that is written in Python always would."""
-    names = list(files)
+def _build_records(names: "list[str]", files: "dict[str, str]") -> "Records":
+    records: Records = ()
     for name in names:
-        if name in sys.modules and _is_binary(files[name]):
-            return name  # A second build must not join the one that is imported.
-    fallback = next((name for name in names if not _is_binary(files[name])), None)
-    binaries = names[: names.index(fallback)] if fallback else names
-    if not binaries:
-        return names[0]
-    paths = _call.path_records("binary", [files[name] for name in binaries])
+        if _is_binary(files.get(name, "")):
+            records += (*_call.path_records("binary", (files[name],)), "form", "compiled")
+        else:
+            records += ("binary", name, "form", "python" if name in files else "absent")
+    return records
+
+
+def _import_build(name: str, file: str, records: "Records") -> "tuple[ModuleType, list[str]]":
+    """Preload for a module's file, if it is a binary, and import the module.
+
+    What the search objects to explains a failure of the import, and otherwise is only a warning.
+    """
+    reply: Reply = {}
+    search_error = None
     try:
-        reply = _call.ask("choose", paths + records)
+        reply = _preload(file, records) if _is_binary(file) else {}
     except OSError as error:
-        if fallback is None or isinstance(error, ValueError):
-            raise
-        return fallback
-    return binaries[int(reply["index"][0])]
+        reply, search_error = {"later-warning": [_failed_search([name], error)]}, error
+    try:
+        return _import(name), reply.get("later-warning", [])
+    except ImportError as error:
+        explanations = [search_error] if search_error else _explanations(reply)
+        cause = explanations[0] if explanations else error
+        raise _failure([name], [str(each) for each in (*explanations, error)], cause) from cause
 
 
-def _import_without_cuda(names: "list[str]", reasons: "list[str]") -> "ModuleType":
-    """Import the first build that imports. A build for this platform wants no CUDA."""
+def _preload(file: str, records: "Records") -> "Reply":
+    records = _call.path_records("binary", (file,)) + records
+    if records in _preloaded:
+        return {}
+    reply = _call.ask("load", records + _LAST_WORD)
+    if "passed-over" not in reply:
+        _preloaded.add(records)
+    return reply
+
+
+def _failed_search(names: "list[str]", error: OSError) -> str:
+    """Return the warning for a search that could not run. Any other error is the call's."""
+    from ._fallback import warning_for
+
+    warning = warning_for(error)
+    if warning is not None:
+        return warning
+    if isinstance(error, ValueError):
+        raise error  # A mistake in the call, such as a misspelt name, which no fallback should hide.
+    raise _failure(names, [str(error)], error) from error
+
+
+def _explanations(reply: "Reply") -> "list[OSError]":
+    from ._errors import passed_over_in
+
+    return list(passed_over_in(reply))
+
+
+def _warn(warnings: "list[str]") -> None:
+    for warning in warnings:
+        _call.warn(warning)
+
+
+def _import_any(
+    names: "list[str]", reasons: "list[str]", cause: "Exception | None" = None
+) -> "ModuleType":
+    """Import the first build that imports, with no preload. `reasons` say why there is none."""
+    errors = []
     for name in names:
         try:
             return _import(name)
         except ImportError as error:
-            reasons, cause = [*reasons, str(error)], error
-    from ._platform import no_cuda
-
-    raise _failure(names, [*reasons, no_cuda()], cause) from cause
+            errors.append(error)
+    cause = cause or errors[-1]
+    raise _failure(names, [*map(str, errors), *reasons], cause) from cause
 
 
 def _import(name: str) -> "ModuleType":

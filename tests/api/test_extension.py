@@ -5,17 +5,11 @@ import shutil
 import pytest
 
 from tests.support import command, fake, real
+from tests.support.extension import extension
 from tests.support.process import run
 
 pytestmark = pytest.mark.matrix
 
-# An empty module. The definition is laid out by hand, so that Python's headers aren't needed.
-MODULE = r"""
-void *PyModuleDef_Init(void *), PyErr_SetString(void *, const char *);
-extern void *PyExc_ImportError;
-static void *definition[16] = {(void *)1, [5] = "NAME"};
-void *PyInit_NAME(void) { BODY; }
-"""
 CUBLAS = {"libcublas.so.12": ["cublasCreate_v2"]}
 
 # It gives what a failed call raised.
@@ -28,11 +22,6 @@ def raised(*modules, **keywords):
         return error
 if True:
 """
-
-
-def extension(path, needs=None, body="return PyModuleDef_Init(definition)"):
-    source = MODULE.replace("NAME", path.stem).replace("BODY", body)
-    return fake.library(path, needs=needs, source=source)
 
 
 def importer(path, *modules):
@@ -152,9 +141,13 @@ def builds(tmp_path):
     return tmp_path
 
 
+def with_driver(site):
+    return {"LD_LIBRARY_PATH": command.driver(site / "driver", "580.95.05")}
+
+
 CHOSEN = """
-result = cpf.import_extension(*(f"gpu.{name}" for name in names.split())).__name__[4:]
-result = [result, *map(os.path.basename, mapped("libcudart"))]
+module, said = warned(cpf.import_extension, *(f"gpu.{name}" for name in names.split()))
+result = [module.__name__[4:], *map(os.path.basename, mapped("libcudart")), *said]
 """
 
 
@@ -163,12 +156,99 @@ result = [result, *map(os.path.basename, mapped("libcudart"))]
     [
         ("_cu13 _cu12 _python", ["_cu12", "libcudart.so.12"]),
         ("_absent _cu12", ["_cu12", "libcudart.so.12"]),
-        ("_cu13 _python _cu12", ["_python"]),
         ("_python _cu12", ["_python"]),
     ],
 )
 def test_the_first_build_that_would_run_is_imported(builds, names, chosen):
-    assert run(CHOSEN, path=[builds], names=names) == chosen
+    assert run(CHOSEN, path=[builds], env=with_driver(builds), names=names) == chosen
+
+
+@pytest.mark.parametrize("cpu", ["_python", "_cpu"])
+def test_with_no_driver_the_cpu_build_is_taken_without_a_word(builds, cpu):
+    extension(builds / "gpu/_cpu.so")
+    assert run(CHOSEN, path=[builds], names=f"_cu13 _cu12 {cpu}") == [cpu]
+
+
+@pytest.mark.parametrize(
+    ("names", "env", "words"),
+    [
+        ("_cu13 _python _cu12", {}, "pip install"),
+        ("_cu13 _cpu", {}, "libcudart.so.13, which was not found"),
+        ("_absent _cpu", {}, "No module named 'gpu._absent'"),
+        ("_cu12 _cpu", {"CUDAPATHFINDER_DRIVER": "470.82"}, "525"),
+        ("_cu12 _cpu", {"CUDAPATHFINDER_LIB_CUDART": "/nope"}, "Correct CUDAPATHFINDER_LIB_CUDART"),
+        ("_cu12 _cpu", {"CUDAPATHFINDER_CUDA": "twelve"}, "twelve"),
+    ],
+)
+def test_any_other_step_down_is_a_warning(builds, names, env, words):
+    extension(builds / "gpu/_cpu.so")
+    chosen, warning = run(CHOSEN, path=[builds], env={**with_driver(builds), **env}, names=names)
+    assert chosen == names.split()[1] and words in warning
+
+
+def test_a_build_that_loads_is_imported_where_none_would_run(builds):
+    env = {"CUDAPATHFINDER_DRIVER": "470.82"}
+    *chosen, warning = run(CHOSEN, path=[builds], env=env, names="_cu13 _cu12")
+    assert chosen == ["_cu12", "libcudart.so.12"] and "470.82" in warning
+
+
+def test_what_the_package_loads_bears_on_the_choice(builds):
+    fake.library(builds / "nvidia/cu13/lib/libcudart.so.13")
+    runtime = builds / "nvidia/cuda_runtime/lib/libcudart.so.12"
+    framework = fake.library(builds / "elsewhere/libframework.so")
+    extension(builds / "gpu/_cu12.so", {runtime.name: [], framework.name: []})
+    loads = "".join(f"ctypes.CDLL({str(path)!r})\n" for path in (runtime, framework))
+    fake.file(builds / "gpu/__init__.py", "import ctypes\n" + loads)
+    chosen = run(CHOSEN, path=[builds], env=with_driver(builds), names="_cu13 _cu12 _python")
+    assert chosen == ["_cu12", "libcudart.so.12"]
+
+
+def test_choose_warns_of_a_step_down_and_outlives_a_failed_search(builds):
+    paths = builds / "gpu/_cu13.so", extension(builds / "gpu/_cpu.so")
+    code = "result = warned(cpf.choose, *paths)"
+    assert run(code, path=[builds], paths=paths) == [str(paths[1]), []]
+    for env, words in (with_driver(builds), "cudart"), ({"CUDAPATHFINDER_GPU": "H100"}, "H100"):
+        chosen, [warning] = run(code, path=[builds], env=env, paths=paths)
+        assert chosen == str(paths[1]) and words in warning
+
+
+def test_an_absent_late_library_is_a_warning_unless_a_version_is_demanded(site):
+    core = extension(site / "gpu/_core.so", CUBLAS)
+    code = """
+        result = [failure(cpf.preload_for, core, also="cufft>=11")[0]]
+        libraries, [warning] = warned(cpf.preload_for, core, also="cufft")
+        assert "cufft" in warning and libraries.passed_over[0].missing == ("cufft",)
+        module, [warning] = warned(cpf.import_extension, "gpu._core", also="cufft")
+        result += [libraries[0].name, module.__name__]
+    """
+    assert run(code, path=[site], core=core) == ["NotFoundError", "cublas", "gpu._core"]
+
+
+def test_the_loader_overrules_the_reading(tmp_path):
+    """Only the running process can tell that the package loads the library itself."""
+    cublas, lt = fake.cublas(tmp_path / "elsewhere")
+    extension(tmp_path / "gpu/_core.so", CUBLAS)
+    loads = "".join(f"ctypes.CDLL({str(path)!r})\n" for path in (lt, cublas))
+    fake.file(tmp_path / "gpu/__init__.py", "import ctypes\n" + loads)
+    code = "module, [result] = warned(cpf.import_extension, 'gpu._core')"
+    assert "nothing was preloaded" in run(code, path=[tmp_path])
+
+
+@pytest.mark.parametrize("name", ["libcudart.so.12", "libown.so"])
+def test_a_library_that_would_crash_the_loader_is_refused_first(tmp_path, name):
+    library = fake.library(tmp_path / "gpu" / name, source="char big[1 << 16] = {1};")
+    library.write_bytes(library.read_bytes()[:20000])
+    core = extension(tmp_path / "gpu/_core.so", {name: []}, flags=fake.runpath("$ORIGIN"))
+    code = " result = failure(cpf.preload_for, core), str(raised('gpu._core'))"
+    (kind, message), other = run(RAISED + code, path=[tmp_path], core=core)
+    assert kind == "LoadError" and "cut short" in message and "cut short" in other
+
+
+def test_a_copy_that_the_loader_refuses_gives_way(tmp_path):
+    refused = fake.library(tmp_path / "first/libcurand.so.10", undeclared=["nowhere"])
+    sound = fake.library(tmp_path / "second/libcurand.so.10")
+    code = "result = cpf.preload('curand', roots=roots)[0].path"
+    assert run(code, roots=[refused.parent, sound.parent]) == str(sound)
 
 
 @pytest.mark.parametrize(("version", "major"), [("550.54.15", 12), ("580.95.05", 13)])

@@ -18,7 +18,7 @@ resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 def outcome(work):
     try:
         return "ok", str(getattr(work(), "path", ""))
-    except (cpf.Error, ValueError) as error:
+    except (cpf.Error, ValueError, cpf.MismatchWarning) as error:
         return type(error).__name__, str(error)
 
 def setting(name, value):
@@ -100,7 +100,7 @@ def test_limits_that_multiply(tmp_path):
     runpath = ":".join(f"/n{n}" for n in range(9000))
     extension = synthetic.library(tmp_path / "ext.so", needs=names(1024), runpath=runpath)
     outcome = capped("cpf.preload_for(extension)", extension=extension)
-    assert_refused(outcome, "ValueError", "more look-ups than the limit")
+    assert_refused(outcome, "MismatchWarning", "more look-ups than the limit")
 
 
 def find_first(folder):
@@ -155,7 +155,7 @@ def test_a_chain_that_is_too_deep(tmp_path):
     assert capped("cpf.find_library('libn1.so.1', roots=folder)", folder=tmp_path)[0] == "ok"
     assert_refused(find_first(tmp_path), "ValueError", "limit of 64")
     outcome = capped("cpf.preload_for(binary)", binary=tmp_path / chain[0])
-    assert_refused(outcome, "ValueError", "64 deep")
+    assert_refused(outcome, "MismatchWarning", "64 deep")
 
 
 def test_a_cycle_of_dependencies_loads(tmp_path):

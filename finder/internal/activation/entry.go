@@ -28,7 +28,9 @@ type Entry struct {
 	major              string
 	always, withDriver needs.Load
 	sources            []string
-	stamp              string
+	// optional are the libraries that the package seems able to do without.
+	optional []string
+	stamp    string
 }
 
 func newEntry(s *session.Session, survey *needs.Survey) *Entry {
@@ -36,6 +38,11 @@ func newEntry(s *session.Session, survey *needs.Survey) *Entry {
 	e := &Entry{Package: survey.Package, Modules: survey.Subject.Modules, sources: survey.Sources()}
 	e.Options = model.Options{CUDA: options.CUDA, Prefer: options.Prefer, Roots: options.Roots}
 	e.always, e.withDriver = survey.Loads()
+	for _, need := range survey.Libraries {
+		if need.Optional {
+			e.optional = append(e.optional, need.Name)
+		}
+	}
 	e.stamp = stampOf(s.Inventory.Host, e.sources)
 	if survey.Major != 0 {
 		e.major = strconv.Itoa(survey.Major)
@@ -84,7 +91,28 @@ func (e *Entry) plan(s *session.Session) (*model.Plan, *model.Problem) {
 	if major := catalog.MajorOf(version.Version(e.major)); major != 0 {
 		s = s.WithMajor(major)
 	}
-	return s.Plan(request)
+	s.Resolver = s.Resolver.WithLastWord(model.CallersImport)
+	plan, problem := s.Plan(request)
+	if problem == nil {
+		plan.Warnings = append(plan.Warnings, e.absenceWarnings(plan)...)
+	}
+	return plan, problem
+}
+
+// absenceWarnings tells of each binary that got none of its libraries, because one that the package needs is absent.
+func (e *Entry) absenceWarnings(plan *model.Plan) (warnings []model.Warning) {
+	isNeeded := func(name string) bool { return !slices.Contains(e.optional, name) }
+	for _, problem := range plan.PassedOver {
+		warning := model.NotPreloaded{Problem: problem}
+		isTold := slices.ContainsFunc(plan.Warnings, func(told model.Warning) bool {
+			other, ok := told.(model.NotPreloaded)
+			return ok && other == warning
+		})
+		if problem.Binary != "" && !isTold && slices.ContainsFunc(problem.Missing(), isNeeded) {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
 }
 
 // isUnreached reports whether there is a driver that the loader misses, as on GKE. CUDA's runtime opens
@@ -107,7 +135,7 @@ func (e *Entry) fields() []field {
 		{key: "cuda", one: &e.Options.CUDA}, {key: "prefer", one: &e.Options.Prefer}, {key: "root", many: &e.Options.Roots},
 		{key: "major", one: &e.major}, {key: "binary", many: &e.always.Binaries}, {key: "name", many: &e.always.Names},
 		{key: "driver-binary", many: &e.withDriver.Binaries}, {key: "driver-name", many: &e.withDriver.Names},
-		{key: "source", many: &e.sources}, {key: "stamp", one: &e.stamp},
+		{key: "optional", many: &e.optional}, {key: "source", many: &e.sources}, {key: "stamp", one: &e.stamp},
 	}
 }
 

@@ -51,7 +51,8 @@ const (
 	Unmet                      // nobody found it
 )
 
-// ReadBinary reads a binary, and the libraries that it brings in.
+// ReadBinary reads a binary, and the libraries that it brings in. Where only a table of symbols can't be read,
+// it returns the binary with the problem.
 func (inv *Inventory) ReadBinary(path string) (*Binary, *model.Problem) {
 	root, problem := inv.inspectBinary(path)
 	if problem != nil {
@@ -147,7 +148,7 @@ func (r *binaryReader) read(root *Member) (*Binary, *model.Problem) {
 		}
 		r.addUndeclared(m)
 		if err := m.File.Err(); err != nil {
-			return nil, model.Fail(model.Unloadable, model.Damaged{Path: m.Path, Err: err})
+			return r.Binary, model.Fail(model.Unloadable, model.Damaged{Path: m.Path, Err: err})
 		}
 	}
 	return r.Binary, nil

@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Failure is a class of problem. Each is an error, for errors.Is.
 type Failure string
@@ -40,6 +43,8 @@ type Problem struct {
 	Reason  Reason
 	// Asked is the target, of those that the request asked for, that can't be had because of this.
 	Asked Target
+	// Binary is the path of the binary, of those in the request, that was left out because of this, or empty.
+	Binary string
 	// Search is the search that came to nothing, if there was one.
 	Search *Search
 	// Variable is the user's own setting that is at fault, or empty.
@@ -58,6 +63,26 @@ func Fail(failure Failure, reason Reason) *Problem { return &Problem{Failure: fa
 // Absent reports whether an optional request passes over the problem.
 func (p *Problem) Absent() bool {
 	return !p.NeverOptional && (p.Failure == NotFound || p.Failure == OtherMajor)
+}
+
+// IsMistake reports whether the call's own arguments are malformed. A variable of ours that is mistyped, or a
+// machine that is past a limit, is no fault of the caller's: the search merely can't run.
+func (p *Problem) IsMistake() bool {
+	isVariable := func(setting string) bool { return setting == strings.ToUpper(setting) }
+	switch reason := p.Reason.(type) {
+	case BadMajor:
+		return !isVariable(reason.Setting)
+	case BadPreference:
+		return !isVariable(reason.Setting)
+	case BadGPU:
+		return !isVariable(reason.Setting)
+	case BadDriver:
+		return !isVariable(reason.Setting)
+	case OverLimit:
+		isOnPaths := reason.Limit == OnPathLength || reason.Limit == OnPathEntries
+		return reason.Limit == OnNames || reason.Limit == OnNameLength || isOnPaths && !isVariable(reason.Subject)
+	}
+	return p.Failure == Invalid || p.Failure == UnknownName
 }
 
 // All returns the problem, and then More.

@@ -133,6 +133,8 @@ type (
 	}
 	// NoBuildRuns: each of some binaries has a problem.
 	NoBuildRuns struct{ Builds []Build }
+	// NoSuchModule: one of an extension's builds is not installed.
+	NoSuchModule struct{ Name string }
 	// LoaderRefused: the loader refused a step, after it had accepted those in Kept.
 	LoaderRefused struct {
 		Path, Said string
@@ -198,6 +200,16 @@ type (
 	}
 	// StubDriver: with no real driver, the stub on the loader's path serves what links the driver.
 	StubDriver struct{ Path string }
+	// NotPreloaded: a binary's libraries, or one that it opens late, were left out.
+	NotPreloaded struct{ Problem *Problem }
+	// ReadInPart: a binary's libraries were preloaded, though the reader had a complaint.
+	ReadInPart struct{ Problem *Problem }
+	// DoubtfulBuild: a build is taken that needs no CUDA in place of those in Problem, or else though it is among them.
+	DoubtfulBuild struct {
+		Path      string
+		Problem   *Problem
+		StepsDown bool
+	}
 	// LeftToLoader: no set of libraries passed our checks, but the loader can load the binary unaided.
 	LeftToLoader struct {
 		Path    string

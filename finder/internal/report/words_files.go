@@ -126,6 +126,8 @@ func failureWords(reason model.Reason, _ model.Cure) words {
 		return say("%s is built for CUDA %d, not %d", r.Package, r.Has, r.Want)
 	case model.NoBuildRuns:
 		return buildsWords(r)
+	case model.NoSuchModule:
+		return say("No module named '%s'", r.Name)
 	case model.LoaderRefused:
 		return refusalWords(r)
 	}
@@ -196,12 +198,20 @@ func decider(major model.Major, closing string) string {
 	return major.Subject
 }
 
+const noBuildRuns = "no build would run here:"
+
+func causeAndCure(problem *model.Problem) string {
+	var b strings.Builder
+	writeCauseAndCure(&b, problem)
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
 func buildsWords(r model.NoBuildRuns) words {
 	var causes, advice []string
 	for _, build := range r.Builds {
 		for _, problem := range build.Problem.All() {
 			cause := Cause(problem.Reason)
-			if !strings.HasPrefix(cause, build.Path) {
+			if !strings.Contains(cause, build.Path) {
 				cause = build.Path + ": " + cause
 			}
 			causes = append(causes, cause)
@@ -210,7 +220,7 @@ func buildsWords(r model.NoBuildRuns) words {
 			advice = append(advice, text)
 		}
 	}
-	return say("no build would run here:\n  %s", strings.Join(causes, ".\n  ")).then(strings.Join(advice, "\n"))
+	return say(noBuildRuns+"\n  %s", strings.Join(causes, ".\n  ")).then(strings.Join(advice, "\n"))
 }
 
 func refusalWords(r model.LoaderRefused) words {
@@ -238,6 +248,19 @@ func warningWords(reason model.Reason, _ model.Cure) words {
 		return say("there is no NVIDIA driver, so the stub %s stands in for it", r.Path).then("That serves an import, and every call to the driver will fail.")
 	case model.LeftToLoader:
 		return say("nothing was preloaded for %s, which the loader can load by itself, though %s", r.Path, Cause(r.Problem.Reason))
+	case model.NotPreloaded:
+		if r.Problem.Binary != "" {
+			return say("nothing was preloaded for %s", r.Problem.Binary).then(causeAndCure(r.Problem))
+		}
+		return say("a library that is opened late was not preloaded").then(causeAndCure(r.Problem))
+	case model.ReadInPart:
+		return say("some libraries may not have been preloaded, since by our reading %s", Cause(r.Problem.Reason))
+	case model.DoubtfulBuild:
+		reasons := strings.TrimPrefix(causeAndCure(r.Problem), noBuildRuns)
+		if r.StepsDown {
+			return say("%s was taken, which doesn't use the GPU", r.Path).then("No build that does would run here:" + reasons)
+		}
+		return say("%s was taken, because it loads", r.Path).then("No build passed our checks:" + reasons)
 	case model.DelayedMissing:
 		return say("%s", Cause(r.Problem.Reason)).then("It is loaded on first use, and that call will fail.")
 	}

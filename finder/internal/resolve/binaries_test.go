@@ -161,7 +161,10 @@ func TestChoosingABuild(t *testing.T) {
 		chosen  int
 	}{
 		{"the first that has its libraries", func(m *machine) { m.CUDART(12) }, 1},
-		{"with no driver, any passes", func(m *machine) { m.CUDART(12); m.CUDART(13) }, 0},
+		{"the first of two that have them", func(m *machine) { m.CUDART(12); m.CUDART(13) }, 0},
+		{"one of the major that is loaded", func(m *machine) { m.CUDART(13); m.Load(m.CUDART(12)) }, 1},
+		{"one of the variable's major", func(m *machine) { m.CUDART(12); m.CUDART(13); m.Setenv("CUDAPATHFINDER_CUDA", "12") }, 1},
+		{"one that is loaded", func(m *machine) { m.CUDART(13); m.Load("/old.so") }, 1},
 		{"one that the driver runs", func(m *machine) { m.CUDART(12); m.CUDART(13); m.Driver("550.54.15") }, 1},
 		{"not one that lacks another library", func(m *machine) { m.CUDART(12); m.CUDART(13); m.Plain("/new.so", "libcudart.so.13", "libmpi.so.40") }, 1},
 		{"not one that is absent", func(m *machine) { m.CUDART(12); m.CUDART(13); m.Disk.Link("/new.so", "/gone") }, 1},
@@ -170,10 +173,11 @@ func TestChoosingABuild(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			m := sessiontest.New()
 			builds := files(m.Plain("/new.so", "libcudart.so.13"), m.Plain("/old.so", "libcudart.so.12"), m.Plain("/cpu.so"))
+			m.Driver("580.95.05")
 			c.arrange(m)
 			chosen, problem := m.Session(t).Resolver.ChooseBuild(builds, nil)
 			require.Nil(t, problem)
-			assert.Equal(t, c.chosen, chosen)
+			assert.Equal(t, c.chosen, chosen.Index)
 		})
 	}
 }

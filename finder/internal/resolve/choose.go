@@ -4,123 +4,148 @@ import (
 	"cmp"
 	"slices"
 
-	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/gpucode"
-	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 )
 
-// ChooseBuild returns the index of the first of several binaries that would run here. Also names the
-// libraries that each of them opens late. What can't be known passes.
+// ChooseBuild returns the index of the first of several binaries that would run here, and the doubt that goes
+// with it, if any. Also names the libraries that each of them opens late.
+func (r *Resolver) ChooseBuild(binaries, also []string) (model.Attempt, *model.Problem) {
+	var alternatives []model.Alternative
+	for _, path := range binaries {
+		alternatives = append(alternatives, model.Alternative{Path: path, Form: model.Compiled})
+	}
+	order, problem := r.OrderBuilds(alternatives, also)
+	if problem != nil || order.NoneRuns != nil {
+		return model.Attempt{}, cmp.Or(problem, order.NoneRuns)
+	}
+	return order.Attempts[len(order.Attempts)-1], nil
+}
+
+// OrderBuilds says which of several builds to try, and in what order. What can't be known passes.
 //
-// A build should have code for every visible GPU. If none has, one that serves some of them will do, since
-// the rest may be there only to drive a display.
-func (r *Resolver) ChooseBuild(binaries, also []string) (int, *model.Problem) {
+// The first build that would run is the last to try. Before it come those that only our reading of their files
+// rules out, since the loader may know better. With no driver, the builds that need none come first.
+func (r *Resolver) OrderBuilds(alternatives []model.Alternative, also []string) (model.BuildOrder, *model.Problem) {
 	switch {
-	case len(binaries) == 0:
-		return 0, model.Fail(model.Invalid, model.NoBinaries{})
-	case len(binaries) > model.MaxNames:
-		return 0, model.PastLimit(model.OnNames, "", model.MaxNames)
+	case len(alternatives) == 0:
+		return model.BuildOrder{}, model.Fail(model.Invalid, model.NoBinaries{})
+	case len(alternatives) > model.MaxNames:
+		return model.BuildOrder{}, model.PastLimit(model.OnNames, "", model.MaxNames)
+	}
+	for _, name := range also { // A misspelt name is a mistake even where no build comes to need it.
+		if _, problem := r.inv.ParseTarget(model.Library, name); problem != nil {
+			return model.BuildOrder{}, problem
+		}
 	}
 	gpus := r.inv.GivenGPUs()
-	if len(binaries) > 1 { // Where there is no choice, NVML isn't worth its time.
+	if len(alternatives) > 1 { // Where there is no choice, NVML isn't worth its time.
 		gpus = r.inv.GPUs()
 	}
-	judge := gpucode.New(r.inv, gpus)
-	var builds []model.Build
-	for i, path := range binaries {
-		problem := r.whyNot(path, also, judge)
-		if problem == nil || problem.Failure == model.Invalid || problem.Failure == model.UnknownName {
-			return i, problem
+	driver := r.inv.Driver()
+	c := choice{hasDriver: driver.Path != "" || driver.Given || len(gpus) > 0}
+	builds, judge := r.readBuilds(alternatives, len(also) > 0), gpucode.New(r.inv, gpus)
+	for _, b := range r.preferredFirst(builds, c.hasDriver) {
+		r.WithLastWord(model.Reading).judge(b, also, judge)
+		if b.problem == nil {
+			c.runs = b
+			break
 		}
-		builds = append(builds, model.Build{Path: path, Problem: problem})
+		if b.problem.IsMistake() {
+			return model.BuildOrder{}, b.problem
+		}
+		c.passedOver = append(c.passedOver, b)
 	}
-	if at := slices.IndexFunc(builds, func(b model.Build) bool { return mayServeSomeGPU(b.Problem) }); at >= 0 {
-		return at, nil
+	return c.orServingSomeGPU().order(), nil
+}
+
+// preferredFirst moves a build that is loaded to the front, and then with no driver those that need none. Among
+// the GPU builds that lead the list, those of the major that the process has, or is told to use, come first.
+func (r *Resolver) preferredFirst(builds []*build, hasDriver bool) []*build {
+	leading := builds
+	if at := slices.IndexFunc(builds, func(b *build) bool { return !b.usesGPU }); at >= 0 {
+		leading = builds[:at]
 	}
+	if major, _, _ := r.ChooseMajor(MajorClues{knowsCaller: true}); major.Number != 0 {
+		moveToFront(leading, func(b *build) bool { return b.major == 0 || b.major == major.Number })
+	}
+	if !hasDriver {
+		moveToFront(builds, func(b *build) bool { return !b.usesGPU })
+	}
+	moveToFront(builds, func(b *build) bool { return b.loaded })
+	return builds
+}
+
+func moveToFront(builds []*build, comesFirst func(*build) bool) {
+	var front, back []*build
+	for _, b := range builds {
+		if comesFirst(b) {
+			front = append(front, b)
+		} else {
+			back = append(back, b)
+		}
+	}
+	copy(builds, append(front, back...))
+}
+
+// choice is the first build that would run, or nil, and those before it.
+type choice struct {
+	runs       *build
+	passedOver []*build
+	hasDriver  bool
+}
+
+func (c choice) runsOnGPU() bool { return c.runs != nil && c.runs.usesGPU }
+
+// orServingSomeGPU takes a build that serves some of the GPUs, where none serves all. The rest may be there
+// only to drive a display.
+func (c choice) orServingSomeGPU() choice {
+	at := slices.IndexFunc(c.passedOver, func(b *build) bool { return mayServeSomeGPU(b.problem) })
+	if at >= 0 && !c.runsOnGPU() {
+		c.runs, c.passedOver = c.passedOver[at], c.passedOver[:at]
+	}
+	return c
+}
+
+func (c choice) order() (order model.BuildOrder) {
+	for _, b := range c.passedOver {
+		if b.obstacle == inFiles {
+			attempt := c.attempt(b)
+			attempt.Preload = !c.runsOnGPU() // Its libraries would take SONAMEs that the later build needs.
+			order.Attempts = append(order.Attempts, attempt)
+		}
+	}
+	if c.runs != nil {
+		order.Attempts = append(order.Attempts, c.attempt(c.runs))
+		return order
+	}
+	order.NoneRuns = noneRuns(c.passedOver)
+	for _, b := range c.passedOver {
+		if b.obstacle == atRunTime { // With nothing better to take, our checks must not fail the import.
+			order.Attempts = append(order.Attempts, model.Attempt{Index: b.index, Preload: true, Late: b.usesGPU, Doubt: order.NoneRuns})
+		}
+	}
+	return order
+}
+
+// attempt tells why the GPU goes unused, unless that is for want of a driver.
+func (c choice) attempt(b *build) model.Attempt {
+	attempt := model.Attempt{Index: b.index, Preload: b.Form == model.Compiled, Late: b.usesGPU}
+	replaced := slices.DeleteFunc(slices.Clone(c.passedOver), func(other *build) bool { return !other.usesGPU || other.index > b.index })
+	if c.hasDriver && !b.usesGPU && len(replaced) > 0 {
+		attempt.Doubt, attempt.StepsDown = noneRuns(replaced), true
+	}
+	return attempt
+}
+
+func noneRuns(builds []*build) *model.Problem {
+	var reason model.NoBuildRuns
 	failure := model.Conflict
-	if slices.ContainsFunc(builds, func(b model.Build) bool { return b.Problem.Absent() || b.Problem.Failure == model.NotFound }) {
-		failure = model.NotFound // Installing what is missing would let that build run.
-	}
-	return 0, model.Fail(failure, model.NoBuildRuns{Builds: builds})
-}
-
-// mayServeSomeGPU reports whether a problem is only a lack of code for one GPU of several.
-func mayServeSomeGPU(problem *model.Problem) bool {
-	switch reason := problem.Reason.(type) {
-	case model.NoCodeForGPU:
-		return reason.OthersRun || reason.GPU.Guessed
-	case model.MajorDropsGPU:
-		return reason.OthersRun || reason.GPU.Guessed
-	}
-	return false
-}
-
-// whyNot returns why one build would not run here, or nil.
-func (r *Resolver) whyNot(path string, also []string, judge *gpucode.Judge) *model.Problem {
-	binary, problem := r.inv.ReadBinary(path)
-	if problem != nil {
-		return problem
-	}
-	plan, _, problem := r.Resolve(model.Request{Binaries: []string{path}, Names: also, Load: true})
-	// The driver and the GPU come first: it is no use to install what is missing for a build that they can't run.
-	if tooNew := r.driverProblem(binary, plan); tooNew != nil {
-		return tooNew
-	}
-	missing, noCode := cmp.Or(problem, r.unmetLink(binary, plan)), codeProblem(path, plan, judge)
-	if noCode != nil && !mayServeSomeGPU(noCode) {
-		return noCode
-	}
-	return cmp.Or(missing, noCode)
-}
-
-func (r *Resolver) driverProblem(binary *inventory.Binary, plan *model.Plan) *model.Problem {
-	if r.inv.Driver().Version == "" {
-		return nil
-	}
-	built := *binary.Candidate
-	var files []string
-	for _, member := range binary.Members {
-		files = append(files, member.Path)
-	}
-	if majors, _ := r.inv.BuiltFor(inventory.Build{Binaries: files}); majors != nil {
-		built.CUDA = majors[0]
-	}
-	if plan != nil {
-		built.CUDA = cmp.Or(built.CUDA, plan.Major.Number)
-	}
-	if reason := tooNewForDriver(r.inv, &built); reason != nil {
-		return model.Fail(model.Conflict, reason)
-	}
-	return nil
-}
-
-// codeProblem returns a problem if a build, or a CUDA library that it would get, has no code for a GPU.
-func codeProblem(path string, plan *model.Plan, judge *gpucode.Judge) *model.Problem {
-	subject := gpucode.Subject{Name: path, Binaries: []string{path}}
-	if plan != nil {
-		for _, found := range slices.Concat(plan.Found, plan.LeftToLoader) {
-			subject.Libraries = append(subject.Libraries, gpucode.Library{Path: found.Path})
+	for _, b := range builds {
+		reason.Builds = append(reason.Builds, model.Build{Path: b.Path, Problem: b.problem})
+		if b.problem.Absent() || b.problem.Failure == model.NotFound {
+			failure = model.NotFound // Installing what is missing would let that build run.
 		}
 	}
-	if reason := judge.WhyNot(subject); reason != nil {
-		return model.Fail(model.Conflict, reason)
-	}
-	return nil
-}
-
-// unmetLink returns a problem if a binary links a library outside the catalog that nothing supplies.
-// A preload leaves that for the import to report, but a choice must see it.
-func (r *Resolver) unmetLink(binary *inventory.Binary, plan *model.Plan) *model.Problem {
-	for _, link := range binary.Links {
-		if plan == nil || link.Kind != inventory.Unmet || link.From.RunPath.Unsure || link.From.RunPath.Unsafe {
-			continue
-		}
-		if !slices.ContainsFunc(plan.Steps, func(step model.Step) bool { return link.Target.Matches(step.Name) }) {
-			missing := model.Missing{Target: link.Target.Target, NeededBy: link.From.Path, Shipped: true, LibraryPath: r.inv.Env.LibraryPath()}
-			missing.Target.Driver = catalog.IsDriverFile(link.Target.Name, r.inv.Host.Windows)
-			return model.Fail(model.NotFound, missing)
-		}
-	}
-	return nil
+	return model.Fail(failure, reason)
 }

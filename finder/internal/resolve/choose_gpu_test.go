@@ -31,7 +31,8 @@ func chooseAmong(m *sessiontest.Machine, gpus string, builds ...string) (int, *m
 		}
 		return answer
 	}
-	return session.Run(call, func(s *session.Session) (int, *model.Problem) { return s.Resolver.ChooseBuild(paths, nil) })
+	chosen, problem := session.Run(call, func(s *session.Session) (model.Attempt, *model.Problem) { return s.Resolver.ChooseBuild(paths, nil) })
+	return chosen.Index, problem
 }
 
 func TestChooseFollowsTheGPU(t *testing.T) {

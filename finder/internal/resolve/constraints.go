@@ -13,14 +13,15 @@ type constraints struct {
 	major, preferred model.Major
 	allowed          []int
 	// beside is searched before all else.
-	beside []*layout.Install
+	beside  []*layout.Install
+	refused []model.LoaderRefused
 	// caller may be nil. callersMajor is set once the search has given up on that major.
 	caller       *inventory.Caller
 	callersMajor int
 }
 
 func (r *Resolver) constraintsOf(request model.Request, orders []order) (constraints, *model.Problem) {
-	c := constraints{request: request, beside: r.besideInstalls(), caller: r.inv.CallerOf(request.Binaries, r.settings.Caller)}
+	c := constraints{request: request, refused: r.settings.Refused, beside: r.besideInstalls(), caller: r.inv.CallerOf(request.Binaries, r.settings.Caller)}
 	clues := MajorClues{caller: c.caller, knowsCaller: true}
 	for _, g := range goalsOf(orders, asked, linked, delayed) {
 		clues.Wanted = append(clues.Wanted, g.Target)

@@ -16,6 +16,9 @@ func (sv *solver) misfit(g *goal, o option) (*model.Problem, *pick) {
 	if c.Flaw != nil && !sv.stubServes(g, c) {
 		return c.Flaw, nil
 	}
+	if refusal := refusalOf(sv.inv.Host, sv.searches.refused, c.Path); refusal != nil {
+		return refusal, nil
+	}
 	if !sv.suitsMajor(c) {
 		return model.Fail(model.OtherMajor, model.WrongMajor{Path: c.Path, Has: c.CUDA, Want: sv.wantedMajor()}), sv.majorPick
 	}

@@ -35,23 +35,29 @@ type goal struct {
 // order is what an optional request keeps or passes over as a whole: one name, or all that one binary needs.
 type order struct {
 	goals []*goal
-	// binary is nil for a name.
+	// path is the binary's, and is empty for a name. binary is nil for a name, and for a file that can't be read.
+	path   string
 	binary *inventory.Binary
+	// complaint is what the reader had against the binary, or nil.
+	complaint *model.Problem
 }
 
-func ordersOf(inv *inventory.Inventory, request model.Request) (orders []order, _ *model.Problem) {
+func (r *Resolver) ordersOf(request model.Request) (orders []order, _ *model.Problem) {
 	if len(request.Names)+len(request.Binaries) > model.MaxNames {
 		return nil, model.PastLimit(model.OnNames, "", model.MaxNames)
 	}
 	for _, path := range request.Binaries {
-		binary, problem := inv.ReadBinary(path)
-		if problem != nil {
-			return nil, problem
+		o := order{path: path}
+		if o.binary, o.complaint = r.inv.ReadBinary(path); o.binary != nil {
+			if hazard := r.hazardAmongMembers(o.binary); hazard != nil {
+				return nil, hazard
+			}
+			o.goals = goalsOfBinary(o.binary)
 		}
-		orders = append(orders, orderOf(binary))
+		orders = append(orders, o)
 	}
 	for _, name := range request.Names {
-		target, problem := inv.ParseTarget(request.Kind, name)
+		target, problem := r.inv.ParseTarget(request.Kind, name)
 		if problem != nil {
 			return nil, problem
 		}
@@ -60,8 +66,8 @@ func ordersOf(inv *inventory.Inventory, request model.Request) (orders []order, 
 	return orders, nil
 }
 
-func orderOf(binary *inventory.Binary) order {
-	o, members := order{binary: binary}, map[*inventory.Member]*pick{}
+func goalsOfBinary(binary *inventory.Binary) (goals []*goal) {
+	members := map[*inventory.Member]*pick{}
 	for _, link := range binary.Links {
 		if members[link.From] == nil {
 			members[link.From] = &pick{option: option{Candidate: link.From.Candidate}, runPath: link.From.RunPath, binary: binary}
@@ -78,9 +84,9 @@ func orderOf(binary *inventory.Binary) order {
 		case inventory.Aided, inventory.Unmet:
 			g.role = aided
 		}
-		o.goals = append(o.goals, g)
+		goals = append(goals, g)
 	}
-	return o
+	return goals
 }
 
 // goalsOf returns the goals of some orders that have one of some roles.

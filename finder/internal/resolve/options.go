@@ -13,6 +13,7 @@ import (
 // Settings are a search's options, checked, and combined with the variables that stand for them.
 type Settings struct {
 	model.Options
+	model.Loads
 	// Major is that of cuda=, and DefaultMajor that of its variable. Either may be zero.
 	Major, DefaultMajor int
 	PreferSystem        bool

@@ -61,7 +61,7 @@ func (r *ranker) penalty(c *inventory.Candidate, majorIsOpen bool) (points int) 
 	if r.inv.Files.IsOlder(c, r.caller.Minimum(c)) {
 		points += olderThanRequired
 	}
-	if c.File != nil && c.File.ExecStack && r.refusesExecStack() {
+	if c.File != nil && c.File.ExecStack && r.inv.Loader.RefusesExecStack() {
 		points += needsExecStack
 	}
 	return points
@@ -91,11 +91,4 @@ func (r *ranker) majorPenalty(major int) int {
 		return notPreferredMajor
 	}
 	return 0
-}
-
-// refusesExecStack reports whether this is glibc 2.41 or later, whose dlopen won't make the stack executable.
-// A tunable, or the program's own stack, may still allow it, so such a library is only put off.
-func (r *ranker) refusesExecStack() bool {
-	libc := r.inv.Loaded.Named("libc.so.6")
-	return libc != nil && libc.File != nil && libc.File.DefinesVersion("GLIBC_2.41")
 }

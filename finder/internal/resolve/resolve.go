@@ -13,6 +13,8 @@
 //	  failure.go   why a goal can't be met
 //	schedule.go  Schedule puts the picks into the order of loading
 //	plan.go      the picks become results and warnings
+//	refused.go   a copy that the loader refuses gives way to the next
+//	lastword.go  where no set passes, a binary is left to the loader
 package resolve
 
 import (
@@ -54,7 +56,7 @@ func (r *Resolver) Find(kind model.Kind, name string) (*model.Found, *model.Prob
 // Resolve makes the plan for a request. The trace is complete whether or not there is a problem.
 func (r *Resolver) Resolve(request model.Request) (*model.Plan, *model.Trace, *model.Problem) {
 	request.Kind = cmp.Or(request.Kind, model.Library)
-	orders, problem := ordersOf(r.inv, request)
+	orders, problem := r.ordersOf(request)
 	if problem != nil {
 		return nil, &model.Trace{}, problem
 	}
@@ -62,13 +64,29 @@ func (r *Resolver) Resolve(request model.Request) (*model.Plan, *model.Trace, *m
 	if problem == nil {
 		return plan, trace, nil
 	}
-	if plan, trace := r.leaveToLoader(request, orders, problem); plan != nil {
-		return plan, trace, nil
-	}
-	return nil, trace, problem
+	plan, otherTrace, problem := r.leaveToLoader(request, orders, problem)
+	return plan, cmp.Or(otherTrace, trace), problem
 }
 
+// resolveOrders holds some orders to all our checks.
 func (r *Resolver) resolveOrders(request model.Request, orders []order) (*model.Plan, *model.Trace, *model.Problem) {
+	var complaints []model.Warning
+	for _, o := range orders {
+		switch {
+		case o.complaint != nil && o.binary == nil:
+			return nil, &model.Trace{}, o.complaint
+		case o.complaint != nil:
+			complaints = append(complaints, model.ReadInPart{Problem: o.complaint})
+		}
+	}
+	plan, trace, problem := r.solveOrders(request, orders)
+	if plan, problem = r.unlessRefused(request, plan, problem); problem == nil {
+		plan.Warnings = append(plan.Warnings, complaints...)
+	}
+	return plan, trace, problem
+}
+
+func (r *Resolver) solveOrders(request model.Request, orders []order) (*model.Plan, *model.Trace, *model.Problem) {
 	c, problem := r.constraintsOf(request, orders)
 	if problem != nil {
 		if request.Optional && problem.Absent() {
@@ -126,6 +144,7 @@ func (s *searches) withoutAbsent(orders []order, together *model.Problem) (kept 
 		case problem == nil:
 			kept = append(kept, o)
 		case problem.Absent():
+			problem.Binary = o.path
 			absent = append(absent, s.withAllMissing([]order{o}, problem))
 		default:
 			return nil, nil, problem

@@ -16,6 +16,7 @@ type Call struct {
 	Disk    host.Disk
 	Process *model.Process
 	Options model.Options
+	Loads model.Loads
 	// Debug takes the traces that CUDAPATHFINDER_DEBUG asks for.
 	Debug func(trace string)
 	// Progress shows text on the caller's terminal, as it is. It may be nil.
@@ -53,6 +54,7 @@ func (call Call) Run(work func(*Session) *model.Problem) *model.Problem {
 	if problem != nil {
 		return problem
 	}
+	settings.Loads = call.Loads
 	finished := h.Run(func() {
 		s := open(h, call.Process, settings, call.Debug)
 		s.Inventory.Hardware = inventory.Hardware{Given: settings.Machine, AskNVML: call.AskNVML}
