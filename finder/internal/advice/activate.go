@@ -1,22 +1,15 @@
 package advice
 
-import (
-	"cudapathfinder/finder/internal/model"
-)
+import "cudapathfinder/finder/internal/model"
 
-// ThenActivate ends each command of a cure by activating some packages, which can't reach CUDA by themselves.
+// ThenActivate ends each command of a cure by activating some packages. Trouble.Activate replaces it.
 func ThenActivate(cure model.Cure, packages []string) model.Cure {
-	activate := "cudapathfinder activate"
-	for _, name := range packages {
-		activate += " " + quote(name)
+	activate, _ := manager{}.command([]step{manager{}.activate(packages)})
+	for i := range cure.Commands {
+		cure.Commands[i] += model.StepSeparator + activate
 	}
-	commands := []string{activate}
-	if len(cure.Commands) > 0 {
-		commands = nil
+	if cure.Commands == nil {
+		cure.Commands = []string{activate}
 	}
-	for _, command := range cure.Commands {
-		commands = append(commands, command+" && "+activate)
-	}
-	cure.Commands = commands
 	return cure
 }

@@ -7,7 +7,7 @@
 //	tasks.go     reasons become needs, such as "libcudnn.so.8 for CUDA 12", and repairs. toolchain.go has a compiler's
 //	plan.go      each task goes to its planner, in conda.go, wheels.go (with extras.go), repair.go, moves.go or builds.go
 //	change.go    what the planners add up to
-//	commands.go  that change in the words of the tool that manager.go found
+//	commands.go  that change in the words of the tool that manager.go found, with projects.go and quote.go
 //
 // All of them read what is installed, and what that demands, from environment.go.
 package advice
@@ -90,17 +90,11 @@ type Trouble struct {
 // Cure returns one cure for some troubles. If two problems can't both be cured, the earlier one is.
 func (a *Adviser) Cure(troubles ...Trouble) model.Cure {
 	var all tasks
-	var toActivate []string
-	hasProblems := false
 	for _, t := range troubles {
 		all.gather(a.env, t.Hurt, t.Problems)
-		toActivate, hasProblems = appendNew(toActivate, t.Activate...), hasProblems || len(t.Problems) > 0
+		all.activate = appendNew(all.activate, t.Activate...)
 	}
-	cure := a.cure(all)
-	if len(toActivate) == 0 || hasProblems && len(cure.Commands) == 0 {
-		return cure
-	}
-	return ThenActivate(cure, toActivate)
+	return a.cure(all)
 }
 
 // CureAll returns the one command for all of some troubles that have a command of their own. It is planned afresh,
@@ -130,8 +124,12 @@ func (a *Adviser) cure(all tasks) (cure model.Cure) {
 		best = plans[len(plans)-1:]
 	}
 	for _, p := range best {
-		if fix := p.fix(); fix != nil {
-			cure.Fixes, cure.Commands = append(cure.Fixes, *fix), append(cure.Commands, a.env.manager().command(*fix))
+		fix := p.fix()
+		if command := p.commandFor(fix, all); command != "" {
+			cure.Commands, cure.ForWindows = append(cure.Commands, command), a.env.inv.Host.Windows
+			if fix != nil {
+				cure.Fixes = append(cure.Fixes, *fix)
+			}
 		}
 		cure.Obstacle, cure.Notes = p.obstacle(), p.notes
 	}

@@ -7,70 +7,187 @@ import (
 	"cudapathfinder/finder/internal/model"
 )
 
-// command returns a fix, and those that follow it, as one line for sh or cmd.exe.
-func (m manager) command(fix model.Fix) string {
-	program, arguments := m.forWheels(fix)
-	if len(fix.Conda) > 0 {
-		program, arguments = m.forConda(fix)
-	}
-	line := program
-	for _, argument := range arguments {
-		line += " " + quote(argument)
-	}
-	if fix.Then != nil {
-		line += " && " + m.command(*fix.Then)
-	}
-	return line
-}
+// step is a program, and its arguments.
+type step []string
 
-func (m manager) forWheels(fix model.Fix) (program string, arguments []string) {
-	pip, tool, ofWheels := "pip", string(m.installer), ""
-	switch m.installer {
-	case model.UV:
-		pip = "uv pip"
-	case model.Poetry:
-		pip = "poetry run pip"
-	case model.Pixi:
-		pip, ofWheels = "pixi run pip", " --pypi"
-	case model.Pip, model.CondaTool:
-	}
-	switch {
-	case fix.Action == model.Reinstall && m.installer == model.Pixi:
-		return "pixi reinstall", namesIn(fix.Wheels)
-	case fix.Action == model.Reinstall: // The versions stay as they are, so a lock file has nothing to undo.
-		return pip + " install --force-reinstall --no-deps", fix.Wheels
-	case fix.Action == model.Uninstall && m.isProject && slices.ContainsFunc(fix.Wheels, m.isLocked) && !comesBack(fix):
-		return tool + " remove" + ofWheels, fix.Wheels
-	case fix.Action == model.Uninstall && m.installer == model.UV:
-		return pip + " uninstall", fix.Wheels
-	case fix.Action == model.Uninstall:
-		return pip + " uninstall -y", fix.Wheels
-	case m.isProject:
-		return tool + " add" + ofWheels, fix.Wheels
-	}
-	return pip + " install", fix.Wheels
-}
+func words(text string, more ...string) step { return append(strings.Fields(text), more...) }
 
-func (m manager) forConda(fix model.Fix) (program string, arguments []string) {
-	switch isReinstall := fix.Action == model.Reinstall; {
-	case m.installer == model.Pixi && isReinstall:
-		return "pixi reinstall", namesIn(fix.Conda[:len(fix.Conda)-1]) // The last is cuda-version.
-	case m.installer == model.Pixi:
-		return "pixi add", fix.Conda
-	case isReinstall:
-		return m.conda + " install -c conda-forge --force-reinstall", fix.Conda
-	}
-	return m.conda + " install -c conda-forge", fix.Conda
-}
+func (s step) with(more ...string) step { return slices.Concat(s, more) }
 
-// comesBack reports whether an uninstall is only of a second release of what a later step installs.
-func comesBack(uninstall model.Fix) bool {
-	for step := uninstall.Then; step != nil; step = step.Then {
-		if slices.ContainsFunc(namesIn(step.Wheels), func(name string) bool { return slices.Contains(uninstall.Wheels, name) }) {
-			return true
+// steps returns what carries out a fix, which may be nil, and those that follow it.
+func (m manager) steps(fix *model.Fix) (steps []step) {
+	for ; fix != nil; fix = fix.Then {
+		switch {
+		case fix.Action == model.Uninstall:
+			steps = append(steps, m.uninstall(*fix)...)
+		case m.installer == model.Pixi:
+			steps = append(steps, m.withPixi(*fix)...)
+		case len(fix.Conda) > 0:
+			steps = append(steps, m.withConda(*fix))
+		case fix.Action == model.Reinstall: // The versions stay as they are, so a lock file has nothing to undo.
+			steps = append(steps, m.reinstall().with(fix.Wheels...))
+		case m.isProject:
+			steps = append(steps, m.inProject("add").with(fix.Wheels...))
+		default:
+			steps = append(steps, m.pip("install").with(fix.Wheels...))
 		}
 	}
-	return false
+	return steps
+}
+
+// pip returns a command of pip's, or of "uv pip", that reaches the environment.
+func (m manager) pip(verb string) step {
+	switch {
+	case m.installer == model.UV && m.isElsewhere:
+		return words("uv pip", verb, "--python", m.python)
+	case m.installer == model.UV:
+		return words("uv pip", verb)
+	case m.installer == model.Pipx:
+		return words("pipx runpip", m.name, verb)
+	case m.isElsewhere || m.installer == model.PDM:
+		if m.hasPip && m.canStart(m.python) {
+			return step{m.python, "-m", "pip", verb}
+		}
+		return words("pip --python", m.python, verb)
+	}
+	return m.run().with("pip", verb)
+}
+
+// run returns the words that start one of the environment's programs. A project's are not on PATH.
+func (m manager) run() step {
+	switch {
+	case !m.isProject:
+		return nil
+	case m.installer == model.UV:
+		return m.inProject("run").with("--no-sync") // A sync could undo the steps before it.
+	}
+	return m.inProject("run").with(m.pixiEnvironment()...)
+}
+
+// inProject returns a command of the project's tool.
+func (m manager) inProject(verb string) step {
+	command := step{string(m.installer), verb}
+	switch {
+	case !m.isElsewhere:
+		return command
+	case m.installer == model.Pixi:
+		return command.with("--manifest-path", m.project)
+	}
+	return command.with("--project", m.project)
+}
+
+// reinstall passes over uv's cache. An installed file is a hard link to the cached one, so both are damaged.
+func (m manager) reinstall() step {
+	command := m.pip("install").with("--force-reinstall", "--no-deps")
+	if m.linksFromUV {
+		return command.with("--no-cache")
+	}
+	return command
+}
+
+// uninstall also takes wheels out of the project, or its tool would bring them back. uv and PDM are kept from
+// syncing, which would remove other packages too.
+func (m manager) uninstall(fix model.Fix) (steps []step) {
+	var left []string
+	for _, name := range fix.Wheels {
+		var sections [][]string
+		if m.isProject && !comesBack(name, fix.Then) {
+			sections = m.sectionsWith(name)
+		}
+		syncs := m.installer == model.Poetry || m.installer == model.Pixi
+		for _, section := range sections {
+			remove := m.inProject("remove").with(section...)
+			if !syncs {
+				remove = remove.with("--no-sync")
+			}
+			steps = append(steps, remove.with(name))
+		}
+		if len(sections) == 0 || !syncs {
+			left = append(left, name)
+		}
+	}
+	switch {
+	case len(left) == 0:
+		return steps
+	case m.linksFromUV:
+		return append(steps, m.pip("uninstall").with(left...))
+	}
+	return append(steps, m.pip("uninstall").with("-y").with(left...))
+}
+
+// comesBack reports whether a later fix installs a name, as when only its second release is removed.
+func comesBack(name string, later *model.Fix) bool {
+	return later != nil && (slices.Contains(namesIn(later.Wheels), name) || comesBack(name, later.Then))
+}
+
+func (m manager) withConda(fix model.Fix) step {
+	command := words(m.conda + " install -c conda-forge")
+	if m.isElsewhere {
+		command = command.with("--prefix", m.prefix)
+	}
+	if fix.Action == model.Reinstall {
+		command = command.with("--force-reinstall")
+	}
+	return command.with(fix.Conda...)
+}
+
+// withPixi empties a cache before a reinstall, since pixi links files from there, and has no way to pass it over.
+func (m manager) withPixi(fix model.Fix) []step {
+	if fix.Action == model.Reinstall {
+		cache, names := "--pypi", namesIn(fix.Wheels)
+		if len(fix.Conda) > 0 {
+			cache, names = "--conda", namesIn(fix.Conda[:len(fix.Conda)-1]) // The last is cuda-version.
+		}
+		return []step{words("pixi clean cache", cache), m.inProject("reinstall").with(m.pixiEnvironment()...).with(names...)}
+	}
+	add := m.inProject("add").with(m.pixiFeature...).with(fix.Conda...)
+	if len(fix.Wheels) > 0 {
+		add = add.with("--pypi").with(fix.Wheels...)
+	}
+	if environment := m.pixiEnvironment(); environment != nil { // "pixi add" installs only the default one.
+		return []step{add, m.inProject("install").with(environment...)}
+	}
+	return []step{add}
+}
+
+func (m manager) pixiEnvironment() []string {
+	if m.installer != model.Pixi || m.name == "default" {
+		return nil
+	}
+	return []string{"--environment", m.name}
+}
+
+// activate returns the step that activates some packages, or nil if the environment can't run it.
+func (m manager) activate(packages []string) step {
+	switch {
+	case !m.isElsewhere:
+		return m.run().with("cudapathfinder", "activate").with(packages...)
+	case m.hasUs && m.canStart(m.python):
+		return step{m.python, "-m", "cudapathfinder", "activate"}.with(packages...)
+	}
+	return nil
+}
+
+// canStart is false on Windows for a program whose path needs quotes, as PowerShell would only print it.
+func (m manager) canStart(program string) bool {
+	quoted, _ := quote(program, m.windows)
+	return !m.windows || quoted == program
+}
+
+// command joins steps into one line for sh or cmd.exe, or returns the word that can't be in one.
+func (m manager) command(steps []step) (line string, obstacle model.Reason) {
+	var texts []string
+	for _, s := range steps {
+		quoted := make([]string, len(s))
+		for i, word := range s {
+			var ok bool
+			if quoted[i], ok = quote(word, m.windows); !ok {
+				return "", model.Unquotable{Word: word}
+			}
+		}
+		texts = append(texts, strings.Join(quoted, " "))
+	}
+	return strings.Join(texts, model.StepSeparator), nil
 }
 
 func namesIn(requirements []string) (names []string) {
@@ -78,23 +195,4 @@ func namesIn(requirements []string) (names []string) {
 		names = append(names, requirement[:strings.IndexAny(requirement+"=", "<>=!~")])
 	}
 	return names
-}
-
-// quote uses double quotes, which sh, PowerShell and cmd.exe all take. Requirements come from the disk, so a
-// character that no requirement has, and that a shell might act on, is dropped. "!" stays only in "!=", which an
-// interactive shell leaves alone.
-func quote(requirement string) string {
-	const plain, special = "-_.=+", "<>*[],~!"
-	var word []byte
-	for i, c := range []byte(requirement) {
-		isAlphanumeric := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
-		isHistory := c == '!' && !strings.HasPrefix(requirement[i:], "!=")
-		if isAlphanumeric || strings.IndexByte(plain+special, c) >= 0 && !isHistory {
-			word = append(word, c)
-		}
-	}
-	if strings.ContainsAny(string(word), special) {
-		return `"` + string(word) + `"`
-	}
-	return string(word)
 }

@@ -2,22 +2,37 @@ package advice
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
-	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/version"
 )
 
-// manager is the tool that manages an environment.
+// manager is the tool that manages an environment, and what a command needs to reach that environment.
 type manager struct {
 	installer model.Installer
+	windows   bool
+	// prefix is the environment's folder, name is that folder's own, and python is its interpreter.
+	prefix, name, python string
+	// isElsewhere says that the user's shell doesn't lead to the environment, so a command must name it.
+	isElsewhere bool
+	// isTools marks an environment that "uv tool" or pipx made for one program.
+	isTools bool
+	// hasPip and hasUs say whether pip and cudapathfinder are installed, and linksFromUV that "uv pip" does pip's job.
+	hasPip, hasUs, linksFromUV bool
+
 	// isProject says that the tool keeps the environment in step with a lock file, and would undo a plain install.
 	isProject bool
-	// isLocked reports whether that file has an installed distribution.
-	isLocked func(name string) bool
+	// project is the project's folder, where that is known.
+	project string
+	// sectionsWith returns, for each of the project's lists that has a package, the options that pick that list.
+	sectionsWith func(name string) [][]string
+	// pixiFeature is the option that picks the feature to edit, if any.
+	pixiFeature []string
+
 	// conda is the program that takes conda's commands, and condaMajor the CUDA major that it has installed, or zero.
 	conda      string
 	condaMajor int
@@ -25,75 +40,118 @@ type manager struct {
 
 func (m manager) isConda() bool { return m.installer == model.CondaTool || m.installer == model.Pixi }
 
-// managerFinder tells the manager from the marks that it leaves.
-type managerFinder struct{ inv *inventory.Inventory }
+// managerFinder tells the manager from the marks that it leaves in and beside an environment.
+type managerFinder struct {
+	inv *inventory.Inventory
+	manager
+}
 
 func findManager(inv *inventory.Inventory) manager {
-	a := managerFinder{inv}
-	h, prefix := a.inv.Host, a.prefix()
-	m := manager{installer: model.Pip, conda: "conda"}
-	if !h.IsAbs(prefix) {
-		return m
+	f := managerFinder{inv, manager{installer: model.Pip, conda: "conda", windows: inv.Host.Windows}}
+	f.prefix = cmp.Or(inv.Env.Path("VIRTUAL_ENV"), inv.Env.Path("CONDA_PREFIX"))
+	if python := inv.Process.Python; python != nil {
+		f.prefix, f.python, f.isElsewhere = inv.Host.Clean(python.Prefix), python.Executable, python.Launcher != ""
 	}
-	isUV := strings.Contains("\n"+h.Text(h.Join(prefix, "pyvenv.cfg"), 4096), "\nuv =")
-	isConda := a.inv.Shapes.IsConda(prefix)
-	if isConda {
-		m.conda, m.condaMajor = a.condaProgram(prefix), a.condaMajor(prefix)
+	if inv.Host.IsAbs(f.prefix) {
+		f.readEnvironment()
+		f.chooseInstaller()
 	}
-	switch uvLock := a.besideVenv(prefix, "uv.lock"); {
-	case isConda && h.Exists(h.Join(prefix, "conda-meta/pixi")):
-		m.installer, m.isProject, m.isLocked = model.Pixi, true, a.installedBy("uv-pixi")
-	case uvLock != "" && (isUV || a.besideVenv(prefix, "poetry.lock") == ""):
-		m.installer, m.isProject = model.UV, true
-		m.isLocked = func(name string) bool { return strings.Contains(h.Text(uvLock, maxLockSize), "\nname = \""+name+"\"") }
-	case a.isPoetrys(prefix):
-		m.installer, m.isProject, m.isLocked = model.Poetry, true, a.installedBy("Poetry")
-	case isUV:
-		m.installer = model.UV
-	case isConda:
-		m.installer = model.CondaTool
-	}
-	return m
+	return f.manager
 }
 
-const maxLockSize = 16 << 20
-
-func (a managerFinder) prefix() string {
-	if python := a.inv.Process.Python; python != nil {
-		return a.inv.Host.Clean(python.Prefix)
+func (f *managerFinder) readEnvironment() {
+	h, installed := f.inv.Host, f.inv.Sites.Distributions
+	f.name, f.hasPip, f.hasUs = h.Base(f.prefix), installed.Named("pip") != nil, installed.Named(inventory.OurName) != nil
+	f.isTools = f.has("uv-receipt.toml") || f.has("pipx_metadata.json")
+	f.isElsewhere = f.isElsewhere || f.isTools
+	if f.windows {
+		f.python = cmp.Or(f.python, h.Join(f.prefix, "Scripts/python.exe"))
 	}
-	return cmp.Or(a.inv.Env.Path("VIRTUAL_ENV"), a.inv.Env.Path("CONDA_PREFIX"))
+	f.python = cmp.Or(f.python, h.Join(f.prefix, "bin/python"))
+	if f.inv.Shapes.IsConda(f.prefix) {
+		f.installer, f.conda, f.condaMajor = model.CondaTool, f.condaProgram(), f.installedCondaMajor()
+	}
 }
 
-// besideVenv returns the path of a file in the project that an environment is the ".venv" of, or "".
-func (a managerFinder) besideVenv(prefix, name string) string {
-	h := a.inv.Host
-	if path := h.Join(h.Dir(prefix), name); h.Base(prefix) == ".venv" && h.IsFile(path) {
-		return path
+func (f *managerFinder) chooseInstaller() {
+	h := f.inv.Host
+	isUVs := strings.Contains("\n"+h.Text(h.Join(f.prefix, "pyvenv.cfg"), 4096), "\nuv =")
+	switch {
+	case f.has("conda-meta/pixi"):
+		f.usePixi()
+	case f.has("pipx_metadata.json"):
+		f.installer = model.Pipx
+	case f.isBeside("uv.lock") && (isUVs || !f.isBeside("poetry.lock") && !f.isBeside("pdm.lock")):
+		f.useLockFile(model.UV, "uv.lock", uvSections)
+	case f.isBeside("pdm.lock"):
+		f.useLockFile(model.PDM, "pdm.lock", pdmSections)
+	case f.isPoetrys():
+		f.installer, f.project, f.sectionsWith = model.Poetry, h.Dir(f.prefix), f.ifInstalledBy("Poetry")
+		// Poetry would change whichever environment is active, and its cache doesn't tell an environment's project.
+		isAnyActive := cmp.Or(f.inv.Env.Path("VIRTUAL_ENV"), f.inv.Env.Path("CONDA_PREFIX")) != ""
+		f.isProject = !f.isElsewhere || f.isBeside("poetry.lock") && !isAnyActive
+	case isUVs:
+		f.installer = model.UV
 	}
-	return ""
+	f.linksFromUV = f.installer == model.UV || f.installer == model.Pipx && isUVs
+}
+
+func (f *managerFinder) has(file string) bool {
+	return f.inv.Host.Exists(f.inv.Host.Join(f.prefix, file))
+}
+
+// isBeside reports whether the environment is the ".venv" of a project that has a file.
+func (f *managerFinder) isBeside(file string) bool {
+	h := f.inv.Host
+	return f.name == ".venv" && h.IsFile(h.Join(h.Dir(f.prefix), file))
+}
+
+func (f *managerFinder) useLockFile(installer model.Installer, file string, sections func(lock, name string) [][]string) {
+	h := f.inv.Host
+	f.installer, f.isProject, f.project = installer, true, h.Dir(f.prefix)
+	f.sectionsWith = func(name string) [][]string {
+		return sections(h.Text(h.Join(f.project, file), maxProjectFileSize), name)
+	}
+}
+
+// usePixi reads the environment's record. Without one, it is the default environment, in PROJECT/.pixi/envs.
+func (f *managerFinder) usePixi() {
+	h := f.inv.Host
+	var record struct {
+		Manifest    string `json:"manifest_path"`
+		Environment string `json:"environment_name"`
+	}
+	_ = json.Unmarshal([]byte(h.Text(h.Join(f.prefix, "conda-meta/pixi"), 4096)), &record) // Older records are not JSON.
+	f.installer, f.isProject, f.name = model.Pixi, true, cmp.Or(record.Environment, "default")
+	f.project = cmp.Or(record.Manifest, h.Dir(h.Dir(h.Dir(f.prefix))))
+	if feature := pixiFeature(h.Text(f.project, maxProjectFileSize), f.name); feature != "" {
+		f.pixiFeature = []string{"--feature", feature}
+	}
+	f.sectionsWith = f.ifInstalledBy("uv-pixi", append([]string{"--pypi"}, f.pixiFeature...)...)
 }
 
 // isPoetrys allows for Poetry keeping most environments in its cache, far from their projects.
-func (a managerFinder) isPoetrys(prefix string) bool {
-	h := a.inv.Host
-	isInCache := h.Base(h.Dir(prefix)) == "virtualenvs" && strings.Contains(prefix, "pypoetry")
-	return isInCache || a.besideVenv(prefix, "poetry.lock") != "" || a.installedBy("Poetry")("cudapathfinder")
+func (f *managerFinder) isPoetrys() bool {
+	h := f.inv.Host
+	isInCache := h.Base(h.Dir(f.prefix)) == "virtualenvs" && strings.Contains(f.prefix, "pypoetry")
+	return isInCache || f.isBeside("poetry.lock") || f.ifInstalledBy("Poetry")(inventory.OurName) != nil
 }
 
-func (a managerFinder) installedBy(tool string) func(name string) bool {
-	return func(name string) bool { return wasInstalledBy(a.inv.Sites.Distributions.Named(name), tool) }
-}
-
-func wasInstalledBy(d *pydist.Distribution, tool string) bool {
-	return d != nil && strings.HasPrefix(d.Installer(), tool)
+// ifInstalledBy takes what a tool installed to be in one list of its project, which some options pick.
+func (f *managerFinder) ifInstalledBy(tool string, options ...string) func(name string) [][]string {
+	return func(name string) [][]string {
+		if d := f.inv.Sites.Distributions.Named(name); d != nil && strings.HasPrefix(d.Installer(), tool) {
+			return [][]string{options}
+		}
+		return nil
+	}
 }
 
 // condaProgram returns the program that made an environment, since a user of micromamba has no conda.
 // The history starts with a line such as "# cmd: /usr/bin/micromamba create -n gpu".
-func (a managerFinder) condaProgram(prefix string) string {
-	h := a.inv.Host
-	_, command, _ := strings.Cut(h.Text(h.Join(prefix, "conda-meta/history"), 4096), "# cmd: ")
+func (f *managerFinder) condaProgram() string {
+	h := f.inv.Host
+	_, command, _ := strings.Cut(h.Text(h.Join(f.prefix, "conda-meta/history"), 4096), "# cmd: ")
 	program, _, _ := strings.Cut(command, " ")
 	if name := strings.TrimSuffix(h.Base(program), ".exe"); name == "micromamba" || name == "mamba" {
 		return name
@@ -101,8 +159,8 @@ func (a managerFinder) condaProgram(prefix string) string {
 	return "conda"
 }
 
-func (a managerFinder) condaMajor(prefix string) int {
-	records, _ := a.inv.Host.List(a.inv.Host.Join(prefix, "conda-meta"))
+func (f *managerFinder) installedCondaMajor() int {
+	records, _ := f.inv.Host.List(f.inv.Host.Join(f.prefix, "conda-meta"))
 	for _, name := range []string{"cuda-version-", "cudatoolkit-"} {
 		if at := slices.IndexFunc(records, func(record string) bool { return strings.HasPrefix(record, name) }); at >= 0 {
 			return version.Version(strings.TrimPrefix(records[at], name)).Major()

@@ -112,6 +112,27 @@ func (p *plan) rivalOf(r requirement, countHeaders bool) string {
 	return ""
 }
 
+// commandFor returns the command that carries out a fix, which may be nil, and then activates. It is "" if there is none.
+func (p *plan) commandFor(fix *model.Fix, all tasks) string {
+	if fix == nil && (all.hasProblems || len(all.activate) == 0) {
+		return ""
+	}
+	m := p.manager()
+	steps := m.steps(fix)
+	if activate := m.activate(all.activate); len(all.activate) > 0 && activate == nil {
+		p.hinder(model.CantActivate{Packages: all.activate, Python: m.python, IsInstalled: m.hasUs})
+	} else if len(all.activate) > 0 {
+		steps = append(steps, activate)
+	}
+	command, obstacle := m.command(steps)
+	if obstacle != nil {
+		p.hinder(obstacle)
+	} else if fix != nil && m.isTools {
+		p.note(model.InToolsEnvironment{Tool: m.name, Installer: m.installer})
+	}
+	return command
+}
+
 func (p *plan) isHindered() bool { return len(p.obstacles) > 0 }
 
 func (p *plan) hinder(obstacle model.Reason) { p.obstacles = withReason(p.obstacles, obstacle) }

@@ -45,6 +45,9 @@ type tasks struct {
 	// choices each hold several sets of needs, of which the first that can be met will do.
 	choices    [][][]need
 	mismatches []mismatch
+	// activate names the packages to activate. That is of no use while they have problems that no command cures.
+	activate    []string
+	hasProblems bool
 	// repairs mend what is installed.
 	repairs []func(*plan)
 }
@@ -61,7 +64,7 @@ func (t tasks) forMajor(cuda int) tasks {
 // gather adds what the problems of some packages call for. A cause that lies between packages, or in a build, makes
 // libraries look absent. Their wheels would cure nothing, so such a cause stands for all the problems.
 func (t *tasks) gather(env *environment, hurt []*pydist.Distribution, problems []*model.Problem) {
-	t.hurt = append(t.hurt, hurt...)
+	t.hurt, t.hasProblems = append(t.hurt, hurt...), t.hasProblems || len(problems) > 0
 	g := gatherer{env, t, hurt, map[needKey]bool{}}
 	var others []model.Reason
 	hasCause := false

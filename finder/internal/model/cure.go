@@ -1,15 +1,30 @@
 package model
 
+import "strings"
+
 // Cure is how to mend a problem by changing what is installed. It is empty where no installer can.
 type Cure struct {
 	// Fixes are alternatives, one for each likely CUDA major. As a rule there is one.
 	Fixes []Fix
-	// Commands are those fixes as a shell takes them.
-	Commands []string
+	// Commands are those fixes as sh or cmd.exe takes them.
+	Commands   []string
+	ForWindows bool
 	// Obstacle is why there is no command, or what the command leaves out. It is nil if nothing stands in the way.
 	Obstacle Reason
 	// Notes are worth knowing before the command is run.
 	Notes []Reason
+}
+
+// StepSeparator joins the steps of a command.
+const StepSeparator = " && "
+
+// Lines returns one of the commands as a person should paste it. Windows' own PowerShell has no "&&", so there each
+// step gets a line.
+func (c Cure) Lines(command string) []string {
+	if c.ForWindows {
+		return strings.Split(command, StepSeparator)
+	}
+	return []string{command}
 }
 
 // Obstacles returns each thing that stands in the way.
@@ -53,4 +68,6 @@ const (
 	CondaTool Installer = "conda"
 	Poetry    Installer = "poetry"
 	Pixi      Installer = "pixi"
+	PDM       Installer = "pdm"
+	Pipx      Installer = "pipx"
 )

@@ -46,6 +46,15 @@ type (
 	}
 	// NotFromIndex: a damaged package didn't come from an index, so no command can fetch it again.
 	NotFromIndex struct{ Package Release }
+	// CantActivate: packages need activating in another Python's environment, and no command for that can be given.
+	CantActivate struct {
+		Packages []string
+		Python   string
+		// IsInstalled says whether that Python has cudapathfinder.
+		IsInstalled bool
+	}
+	// Unquotable: a name or a path that the command needs has a character that a shell would not take as text.
+	Unquotable struct{ Word string }
 )
 
 // Notes on a cure.
@@ -57,4 +66,9 @@ type (
 	}
 	// FetchedFromNVIDIA: PyPI has only a stub of the wheel.
 	FetchedFromNVIDIA struct{ Wheel string }
+	// InToolsEnvironment: the command changes an environment that uv or pipx keeps for one program.
+	InToolsEnvironment struct {
+		Tool      string
+		Installer Installer
+	}
 )

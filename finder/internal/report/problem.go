@@ -32,7 +32,7 @@ func (w words) String() string {
 func wordsFor(reason model.Reason, cure model.Cure) words {
 	for _, wording := range []func(model.Reason, model.Cure) words{
 		inputWords, flawWords, misfitWords, failureWords, warningWords, storeWords, viewWarningWords,
-		packageWords, driverWords, libraryWords, wheelWords, toolchainWords, variableWords, cureWords, gpuWords,
+		packageWords, driverWords, libraryWords, wheelWords, toolchainWords, variableWords, cureWords, causeWords, gpuWords,
 		archiveWords, declarationWords, builtBinaryWords, builtCodeWords, machineWords, trialWords,
 	} {
 		if w := wording(reason, cure); w.cause != "" {
@@ -95,7 +95,10 @@ func writeCauseAndCure(b *strings.Builder, problem *model.Problem) {
 		if len(commands) > 1 {
 			heading = "To fix it, run one of:"
 		}
-		b.WriteString(heading + "\n    " + strings.Join(commands, "\n    ") + "\n")
+		b.WriteString(heading + "\n")
+		for _, command := range commands {
+			b.WriteString("    " + commandText(problem.Cure, command) + "\n")
+		}
 	}
 	if advice := Advice(problem); advice != "" {
 		b.WriteString(advice + "\n")

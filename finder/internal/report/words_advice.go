@@ -33,12 +33,40 @@ func cureWords(reason model.Reason, cure model.Cure) words {
 		return noWheelWords(r)
 	case model.NotFromIndex:
 		return say("%s %s didn't come from an index", r.Package.Name, r.Package.Version).then("Install it again from where you got it.")
+	case model.CantActivate:
+		return cantActivateWords(r)
+	case model.Unquotable:
+		return say("No command is given, as a shell would not take %q as text", r.Word)
+	case model.InToolsEnvironment:
+		return toolsEnvironmentWords(r)
 	case model.OtherMajorInstalled:
 		return say("What is installed is for CUDA %d: %s", r.CUDA, r.Path)
 	case model.FetchedFromNVIDIA:
 		return say("%s is fetched from NVIDIA's own index as it installs, so a mirror of PyPI is not enough", r.Wheel)
 	}
-	return causeWords(reason, cure)
+	return words{}
+}
+
+// commandText indents a command, all but its first line.
+func commandText(cure model.Cure, command string) string {
+	return strings.Join(cure.Lines(command), "\n    ")
+}
+
+func cantActivateWords(r model.CantActivate) words {
+	activate := "`cudapathfinder activate " + strings.Join(r.Packages, " ") + "`"
+	if r.IsInstalled {
+		return say("%s must be run in the environment of %s", activate, r.Python)
+	}
+	return say("%s is needed, but the environment of %s lacks cudapathfinder", activate, r.Python).
+		then("Install it there, or start your program with `cudapathfinder run`, with --python for that Python and --for " + strings.Join(r.Packages, " --for ") + ".")
+}
+
+func toolsEnvironmentWords(r model.InToolsEnvironment) words {
+	lasting := "`uv tool install --with`"
+	if r.Installer == model.Pipx {
+		lasting = "`pipx inject`"
+	}
+	return say("An upgrade or a reinstall of %s may undo that", r.Tool).then("To keep a package there, add it with " + lasting + ".")
 }
 
 func verdict(cure model.Cure) string {

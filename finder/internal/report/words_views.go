@@ -86,7 +86,7 @@ func commandAdvice(cure model.Cure, otherwise string) string {
 	if len(cure.Commands) == 0 {
 		return otherwise
 	}
-	return "To fix it, run:\n    " + cure.Commands[0]
+	return "To fix it, run:\n    " + commandText(cure, cure.Commands[0])
 }
 
 func unwritableAdvice(store model.Store) string {
