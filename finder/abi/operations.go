@@ -27,6 +27,7 @@ var operations = []struct {
 	{"driver", (*exchange).driver},
 	{"gpus", (*exchange).gpus},
 	{"home", (*exchange).home},
+	{"flags", (*exchange).flags},
 	{"locate", (*exchange).locate},
 	{"names", (*exchange).names},
 	{"major", (*exchange).major},
@@ -101,6 +102,18 @@ func (x *exchange) home(call session.Call) *model.Problem {
 		if problem == nil {
 			x.reply.Add("path", home.Path)
 			x.reply.Add("warning", report.Warnings(home.Warnings)...)
+		}
+		return problem
+	})
+}
+
+func (x *exchange) flags(call session.Call) *model.Problem {
+	return call.Run(func(s *session.Session) *model.Problem {
+		flags, problem := view.Flags(s, x.request.All("name"), view.FlagOptions{Compile: true, Link: true, NoRunPath: x.request.Flag("no-rpath")})
+		if problem == nil {
+			x.reply.Add("cflag", flags.Compile...)
+			x.reply.Add("lib", flags.Link...)
+			x.reply.Add("warning", report.Warnings(flags.Warnings)...)
 		}
 		return problem
 	})

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
         UnknownNameError,
         UnsupportedPlatformError,
     )
+    from ._flags import Flags, flags
     from ._locator import Locator
 else:
     _types = _call._types
@@ -52,6 +53,7 @@ __all__ = [
     "Error",
     "ExtensionError",
     "File",
+    "Flags",
     "Finding",
     "Headers",
     "Libraries",
@@ -74,6 +76,7 @@ __all__ = [
     "find_library",
     "find_static",
     "find_tool",
+    "flags",
     "get_include",
     "gpus",
     "has_driver",
@@ -331,6 +334,8 @@ if not TYPE_CHECKING:
             from . import _locator as module
         elif name in ("Diagnosis", "Finding", "doctor"):
             from . import _diagnosis as module
+        elif name in ("Flags", "flags"):
+            from . import _flags as module
         elif name in ("GPU", "Driver", "driver", "gpus"):
             from . import _driver as module
         else:

@@ -37,6 +37,7 @@ def site(tmp_path_factory):
         "cpf.find_library('cudart', cuda=12)",
         "cpf.explain('cudart')",
         "cpf.cuda_home(cuda=12)",
+        "cpf.flags('cublas', cuda=12)",
         "cpf.Locator(cuda=12).cudart.lib",
         "compat.load_nvidia_dynamic_lib('cudart')",
         "compat.find_nvidia_header_directory('cudart')",
