@@ -11,5 +11,5 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 
 python_add_library(_core MODULE WITH_SOABI USE_SABI 3.9 src/core.cu)
-target_link_libraries(_core PRIVATE CUDA::cublas)
+target_link_libraries(_core PRIVATE CUDA::cublas CUDA::cuda_driver)
 install(TARGETS _core DESTINATION positive_sum)

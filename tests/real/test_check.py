@@ -48,7 +48,7 @@ def test_the_example_passes(tmp_path):
     (checked,) = Command(tmp_path).json("check", example.wheel(), *gpus)["wheels"]
     assert (checked["cuda"], checked["findings"]) == (13, [])
     assert checked["requires"] == ["nvidia-cublas==13.*"]
-    assert checked["exclude"] == ["libcublas.so.13"]
+    assert sorted(checked["exclude"]) == ["libcublas.so.13", "libcuda.so.1"]
     assert [gpu["runs"] for gpu in checked["gpus"]] == ["yes", "yes"]
 
 

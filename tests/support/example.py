@@ -25,7 +25,8 @@ BUILD_TOOLS = ("scikit-build-core==1.2.1", "cmake==4.5.1", "ninja==1.13.2")
 @functools.cache
 def wheel():
     """Return the repaired wheel. It is built once in a process, so treat it as read-only."""
-    return repair(_unrepaired_wheel(), build_folder() / "repaired", "--exclude", "libcublas.so.13")
+    excluded = ("--exclude", "libcublas.so.13", "--exclude", "libcuda.so.1")
+    return repair(unrepaired_wheel(), build_folder() / "repaired", *excluded)
 
 
 def repair(built, folder, *options, **variables):
@@ -52,7 +53,8 @@ def install(folder, *sites):
     return python
 
 
-def _unrepaired_wheel():
+@functools.cache
+def unrepaired_wheel():
     """Return the wheel as pip builds it, in an isolated environment that holds only wheels."""
     source = shutil.copytree(SOURCE, build_folder() / "source")
     folder = build_folder() / "built"

@@ -2,6 +2,7 @@
 #include <Python.h>
 
 #include <cublas_v2.h>
+#include <cuda.h>
 #include <cuda_runtime.h>
 
 #include <climits>
@@ -71,9 +72,17 @@ static PyObject *cublas_major(PyObject *, PyObject *) {
     return PyLong_FromLong(major);
 }
 
+static PyObject *driver_cuda(PyObject *, PyObject *) {
+    int version = 0;
+    if (const CUresult status = cuDriverGetVersion(&version))
+        return PyErr_Format(PyExc_RuntimeError, "the driver gives error %d", status);
+    return Py_BuildValue("ii", version / 1000, version % 1000 / 10);
+}
+
 static PyMethodDef methods[] = {
     {"positive_sum", positive_sum, METH_O, "Sum the positive numbers of a sequence, on the GPU."},
     {"cublas_major", cublas_major, METH_NOARGS, "Return cuBLAS's major version. Needs no GPU."},
+    {"driver_cuda", driver_cuda, METH_NOARGS, "Return the newest CUDA that the driver runs, as (13, 0)."},
     {},
 };
 
