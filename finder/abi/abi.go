@@ -17,8 +17,11 @@ import (
 	"cudapathfinder/finder/abi/wire"
 )
 
-// Answer takes a request, and returns a reply in memory from malloc.
+// Answer takes a request, and returns a reply in memory from malloc. The gate sends nil to wait for the runtime's start.
 func Answer(request unsafe.Pointer) unsafe.Pointer {
+	if request == nil {
+		return nil
+	}
 	growStack(0)
 	size := binary.LittleEndian.Uint32(unsafe.Slice((*byte)(request), wire.HeaderSize))
 	body := unsafe.Slice((*byte)(unsafe.Add(request, wire.HeaderSize)), size)

@@ -4,7 +4,8 @@
 
 #include "../internal/native/native.h"
 
-/* Go's one export. Both messages are from malloc. It is weak so that Go's tests link without it. */
+/* Go's one export. Both messages are from malloc, and NULL answers NULL. It is weak so that Go's tests link
+ * without it. */
 #ifndef _WIN32
 __attribute__((weak))
 #endif

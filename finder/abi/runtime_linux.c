@@ -1,7 +1,6 @@
 /* Starts the Go runtime, whose initialiser deferred.ld has kept from the loader. */
 #define _GNU_SOURCE
 #include <elf.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "gate.h"
@@ -26,6 +25,5 @@ void cpf_start_go(void) {
     start[PAGE_SIZE_SLOT] = (char *)sysconf(_SC_PAGESIZE);
     for (initialiser **run = cpf_go_init; (uintptr_t)run < (uintptr_t)cpf_go_init_end; run++)
         (*run)(1, start);
-    static char empty_request[CPF_HEADER_SIZE];
-    free(cpf_answer(empty_request)); /* It returns only once the runtime has started. */
+    cpf_answer(NULL); /* It returns only once the runtime has started. */
 }

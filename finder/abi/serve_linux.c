@@ -90,11 +90,20 @@ static void start_go_on_one_cpu(void) {
         sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
+/* As Go starts, it reads the table of mounts and the cgroup's files, for a GOMAXPROCS that we override.
+ * With no descriptor free it gives up at once. Its package syscall then raises the limit, as it always does. */
+static void skip_cgroup_files(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){STDERR_FILENO + 1, files.rlim_max});
+}
+
 static char *ask_go(char *request) {
     enum { SLACK_NS = 5000000 };
     /* Go's monitor thread would otherwise wake every 20 microseconds, and slow the search down. */
     prctl(PR_SET_TIMERSLACK, SLACK_NS);
     cpf_relay_progress = relay_progress;
+    skip_cgroup_files();
     start_go_on_one_cpu();
     return cpf_answer(request);
 }

@@ -19,7 +19,7 @@ static uint32_t jitter(void) {
 /* The ranks of a job start together, and each one's child lives for milliseconds. Sleeps of random length,
  * which grow, spread them out. */
 bool cpf_back_off(struct cpf_backoff *backoff) {
-    enum { FIRST_US = 20000, DOUBLINGS = 4, MIN_WAITS = 8, MIN_SECONDS = 2, REMEMBERED_SECONDS = 10 };
+    enum { FIRST_US = 50000, DOUBLINGS = 4, MIN_WAITS = 8, MIN_SECONDS = 3, REMEMBERED_SECONDS = 10 };
     /* A program's next calls don't each wait again for a shortage that has just proved lasting. */
     static _Atomic int64_t lasting_until;
     int64_t now = cpf_now();

@@ -14,6 +14,8 @@
 __attribute__((constructor)) static void start_runtime(void) {}
 
 void *cpf_answer(void *request) {
+    if (!request)
+        return NULL;
     struct cpf_message reply = cpf_new_message();
     const char *nvml = cpf_get(request, "want-nvml", 0);
     if (nvml && (!cpf_flag(request, "nvml-asked") || cpf_flag(request, "insist"))) {
