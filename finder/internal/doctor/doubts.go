@@ -13,7 +13,9 @@ func tellDoubts(found *findings, packages []examined) {
 	var doubted []examined
 	for _, p := range packages {
 		tellWithCure(found, p, model.TakesOwnMajor, "rival-copy")
-		tellWithCure(found, p, model.TooOldForExtra, "unmet-need")
+		if len(p.Outcomes) > 0 { // With no binary, it may never load the library at all.
+			tellWithCure(found, p, model.TooOldForExtra, "unmet-need")
+		}
 		mayNotLoad := slices.DeleteFunc(slices.Clone(p.Doubts), func(doubt model.Doubt) bool {
 			return doubt.Binary == "" || doubt.Guess == model.WaitsForDriver
 		})

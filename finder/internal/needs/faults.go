@@ -47,9 +47,9 @@ func (r *reading) someBinaryLoads() bool {
 	return slices.ContainsFunc(outcomes, func(o *Outcome) bool { return r.onlyWaitForDriver(o.faults...) })
 }
 
-// excuseFor returns the guess by which a fault may do no harm. While some binary loads, one that lacks a library
-// may be a plug-in, or one of several builds, such as one for each FFmpeg. No guess excuses a symbol or a
-// version that an installed library lacks, or a file that is cut short.
+// excuseFor returns the guess by which a fault may do no harm. While some binary loads, one that doesn't may be a
+// plug-in, or one of several builds, such as one for each FFmpeg. No guess excuses a version that a runtime lacks,
+// or a file that is cut short.
 func (r *reading) excuseFor(fault inventory.Fault, someLoad bool) (_ model.Guess, isGuess bool) {
 	if r.onlyWaitForDriver(fault) {
 		return model.WaitsForDriver, true
@@ -66,12 +66,31 @@ func (r *reading) excuseFor(fault inventory.Fault, someLoad bool) (_ model.Guess
 		if r.areDefinedNearby(reason) {
 			return model.LoadedByOwnCode, true
 		}
-		isOthers := func(file model.File) bool { return file.Owner.Name != "" && file.Owner != reason.NeededBy.Owner }
-		return model.SeemsOptional, someLoad && !slices.ContainsFunc(reason.Linked, isOthers)
+		return model.SeemsOptional, someLoad && r.anotherLoadsWith(reason.Linked, reason.NeededBy)
+	case model.MissingSymbols:
+		return model.SeemsOptional, !reason.Driver && isOthers(reason.Library, reason.NeededBy) && r.anotherLoadsWith([]model.File{reason.Library}, reason.NeededBy)
 	case model.Damaged:
 		return model.SeemsOptional, someLoad && !errors.Is(reason.Err, binfile.ErrCutShort)
 	}
 	return 0, false
+}
+
+// anotherLoadsWith reports whether, for each other package's library among some that a file links, another binary
+// links it and loads. A package may have a build for each release of its framework.
+func (r *reading) anotherLoadsWith(linked []model.File, neededBy model.File) bool {
+	for _, library := range linked {
+		loadsWith := func(o *Outcome) bool {
+			return r.onlyWaitForDriver(o.faults...) && o.Load.Closure.Named(r.inv.Host.Base(library.Path)) != nil
+		}
+		if isOthers(library, neededBy) && !slices.ContainsFunc(r.outcomes, loadsWith) {
+			return false
+		}
+	}
+	return true
+}
+
+func isOthers(library, neededBy model.File) bool {
+	return library.Owner.Name != "" && library.Owner != neededBy.Owner
 }
 
 func (r *reading) asProblem(fault inventory.Fault) *model.Problem {

@@ -84,17 +84,31 @@ func (sv *Surveyor) broughtByEach(outcomes []*Outcome) ldso.Preloaded {
 }
 
 // mayBeLoadedFirst reports whether something other than a preload of ours may supply a library that the loader
-// would miss: the package's own preloader, another of its binaries, or a package that it requires.
+// would miss: the package's own preloader, another of its binaries, or a package that it requires or links.
 func (r *reading) mayBeLoadedFirst(t inventory.Target) bool {
+	if _, known := r.loadedFirst[t.Name]; !known {
+		r.loadedFirst[t.Name] = r.findFirstLoad(t)
+	}
+	return r.loadedFirst[t.Name]
+}
+
+func (r *reading) findFirstLoad(t inventory.Target) bool {
 	// On Windows a package may add any folder to the search.
 	if r.preloader.Loading != model.ByLoader || r.inv.Host.Windows {
 		return true
 	}
-	brought := r.broughtByEach(r.outcomes)
-	for _, d := range r.neighbours(nil) {
-		if r.Wants.UsesCUDA(d) {
-			brought.Add(r.broughtBy(d))
+	brought, neighbours := r.broughtByEach(r.outcomes), slices.DeleteFunc(r.neighbours(nil), func(d *pydist.Distribution) bool { return !r.Wants.UsesCUDA(d) })
+	for _, o := range r.outcomes {
+		for _, d := range r.frameworksOf(o.Binary) {
+			neighbours = appendNew(neighbours, d)
 		}
+	}
+	mayLoadIt := func(doubt model.Doubt) bool { return doubt.Guess == model.LoadedByOwnCode && doubt.Name == t.Component }
+	for _, d := range neighbours {
+		if survey := r.Installed(d); survey != nil && slices.ContainsFunc(survey.Doubts, mayLoadIt) {
+			return true
+		}
+		brought.Add(r.broughtBy(d))
 	}
 	for name := range brought {
 		if t.Matches(name) {

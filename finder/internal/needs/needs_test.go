@@ -84,6 +84,17 @@ func TestWhatAPackageReallyGets(t *testing.T) {
 			helper := m.Library("app/_util.so", binary{Needed: linksRuntime, RunPath: toRuntime})
 			m.Package("app", []string{"engine"}, helper, m.Library("app/_ops.so", binary{Needed: []string{"libc10.so"}, Imports: calls("stop")}))
 		}},
+		{name: "a build for each release of the framework", doubt: "seem optional", setUp: func(m machine) {
+			engine(m)
+			build := func(symbol string) string {
+				return m.Library("app/"+symbol+".so", binary{Needed: []string{"libc10.so", "libcudart.so.12"}, Imports: calls(symbol)})
+			}
+			m.Package("app", []string{"engine"}, build("start"), build("stop"))
+		}},
+		{name: "a framework that has its own preloader", doubt: "preloads", setUp: func(m machine) {
+			m.Package("engine", []string{"cuda-pathfinder"}, m.Plain("engine/libengine.so", linksRuntime...))
+			app(m, binary{Needed: []string{"libengine.so"}}, "engine")
+		}},
 		{name: "a symbol of its own other binary", doubt: "some symbols", setUp: func(m machine) {
 			provider := m.Library("app/libprovider.so", binary{Needed: linksRuntime, RunPath: toRuntime, Imports: calls("host")})
 			m.Package("app", nil, provider, m.Library("app/libshared.so", binary{Defines: []string{"host"}}))

@@ -98,6 +98,7 @@ func (sv *Surveyor) survey(accounts []*wants.Account) (*Survey, *model.Problem) 
 	}
 	for _, account := range survey.Accounts {
 		r := &reading{Surveyor: sv, inv: sv.session.Inventory, account: account, major: survey.CUDA, preloader: sv.preloaderOf(account)}
+		r.loadedFirst = map[string]bool{}
 		r.judgeBinaries()
 		needs, faults := r.needs(), r.faults()
 		survey.add(r, needs, faults)
@@ -172,6 +173,8 @@ type reading struct {
 
 	outcomes []*Outcome
 	doubts   []model.Doubt
+	// loadedFirst remembers mayBeLoadedFirst.
+	loadedFirst map[string]bool
 }
 
 // add takes in a finished reading. Of two accounts' needs for one library, an unmet one stands.
