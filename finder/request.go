@@ -24,7 +24,7 @@ const (
 type Request struct {
 	// Kind is Library when empty.
 	Kind Kind
-	// Names are components or file names. Each may carry a minimum version, as "cudnn>=9.8" does.
+	// Names are components or file names. Each may carry a PEP 440 range, as "cudnn>=9.8,<10" does.
 	Names []string
 	// Binaries are the absolute paths of files whose CUDA libraries are wanted. They are read, and not loaded.
 	Binaries []string

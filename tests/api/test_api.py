@@ -240,10 +240,11 @@ def test_an_error_lists_what_is_missing_and_its_fix_also_after_pickling(site):
     assert " install " in fix and "cufft" in fix and "curand" in fix  # For pip, uv or conda.
 
 
-def test_a_minimum_version(site):
+def test_a_range_of_versions(site):
     code = """
-        result = [failure(cpf.preload, name)[0] for name in ("cublas>=12.10", "cublas==12.9")]
-        result += [library.version for library in cpf.preload("cublas>=12.9")]
+        result = [failure(cpf.preload, name)[0] for name in ("cublas>=12.10", "cublas=12.9")]
+        assert "12.9.1.4) is not in the range <12.5" in failure(cpf.preload, "cublas<12.5")[1]
+        result += [library.version for library in cpf.preload("cublas>=12.9,<13")]
     """
     too_old, other_operator, version = run(code, path=[site])
     assert too_old in ("NotFoundError", "ConflictError")

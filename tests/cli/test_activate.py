@@ -121,6 +121,13 @@ def test_trouble_is_a_warning_and_the_import_goes_on(cli):
     assert cli.start(cli.python, "-W", "error", "-c", "import engine").stderr == ""
 
 
+def test_a_binary_that_gets_none_of_its_libraries_is_a_warning(cli):
+    command.package(cli.site, "partial", {"libcudart.so.12": [], "libcufft.so.11": []})
+    cli("activate", "partial")
+    said = cli.start(cli.python, "-c", "import partial").stderr
+    assert said.count("nothing was preloaded") == 1 and "nvidia-cufft-cu12" in said
+
+
 def test_it_is_silent_after_cudapathfinder_is_uninstalled(cli):
     cli("activate", "engine")
     shutil.rmtree(cli.site / "cudapathfinder")

@@ -137,12 +137,14 @@ func (g gatherer) gather(reason model.Reason) {
 	switch r := reason.(type) {
 	case model.Missing:
 		t, _ := g.inv.LookUp(r.Target.Kind, r.Target.Name)
-		g.add(need{target: t, cuda: cmp.Or(r.CUDA, t.ID.CUDA()), versions: atLeast(r.Target.Minimum), near: r.NeededBy, absent: true})
+		g.add(need{target: t, cuda: cmp.Or(r.CUDA, t.ID.CUDA()), versions: versionsOf(r.Target), near: r.NeededBy, absent: true})
 	case model.MissingDependency:
 		t := g.inv.FileTarget(r.Name)
 		g.add(need{target: t, cuda: cmp.Or(t.ID.CUDA(), g.inv.Files.Inspect(r.NeededBy.Path).CUDA), near: r.NeededBy.Path, absent: true})
 	case model.TooOld:
 		g.add(g.inPlaceOf(r.File.Path, atLeast(r.Minimum)))
+	case model.OutOfRange:
+		g.add(g.inPlaceOf(r.File.Path, rangeOf(r.Range)))
 	case model.OlderThanRequired:
 		g.add(g.inPlaceOf(r.File.Path, atLeast(r.Minimum)))
 	case model.MissingSymbols:
@@ -273,4 +275,12 @@ func (g gatherer) gatherPlaceholder(r model.Placeholder) {
 			return
 		}
 	}
+}
+
+// versionsOf returns the versions that will do for a target.
+func versionsOf(t model.Target) version.Range {
+	if t.Range != "" {
+		return rangeOf(t.Range)
+	}
+	return atLeast(t.Minimum)
 }

@@ -142,6 +142,20 @@ func (i *Inspector) IsOlder(c *Candidate, minimum version.Version) bool {
 	return own != "" && own.Compare(minimum) < 0 && !(own.Len() < minimum.Len() && own.SameRelease(minimum))
 }
 
+// IsOutside reports whether a file is known to be outside a range. Where its name leaves out the last numbers of
+// the range's lower bound, it passes for that version, as in IsOlder.
+func (i *Inspector) IsOutside(c *Candidate, versions string) bool {
+	if versions == "" {
+		return false
+	}
+	allowed, _ := version.ParseRange(versions) // ParseTarget checked it.
+	own := i.Version(c)
+	if minimum := allowed.Minimum(); own != "" && own.Len() < minimum.Len() && own.SameRelease(minimum) {
+		return false
+	}
+	return own != "" && !allowed.Contains(own)
+}
+
 // Describe returns a file as a problem names it.
 func (i *Inspector) Describe(c *Candidate) model.File {
 	file := model.File{Path: c.Path, Loaded: c.Loaded}

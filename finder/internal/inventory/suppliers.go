@@ -45,15 +45,16 @@ func (s *Suppliers) All(name, neededBy, binary string) iter.Seq2[model.Via, stri
 			}
 		}
 		for _, path := range []string{neededBy, binary} {
-			if path != "" && !offer(model.Via{Label: s.host.Base(path), Relation: model.RequiredByFile}, s.inRequired(name, path)) {
+			if path != "" && !offer(model.Via{Label: s.host.Base(path), Relation: model.RequiredByFile}, s.InRequired(name, path)) {
 				return
 			}
 		}
 	}
 }
 
-// inRequired looks in the distribution that owns a file, and in all that it requires, nearest first.
-func (s *Suppliers) inRequired(name, owned string) string {
+// InRequired returns the file of a name, or "". It looks in the distribution that owns another file,
+// and in all that it requires, nearest first.
+func (s *Suppliers) InRequired(name, owned string) string {
 	owner := s.packages.OwnerOf(owned)
 	if owner == nil {
 		return ""

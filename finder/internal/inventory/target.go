@@ -20,9 +20,9 @@ type Target struct {
 	paths host.Paths
 }
 
-// ParseTarget reads a name as a user gives it: "cublas", "libcublas.so.12" or "cudnn>=9.8".
+// ParseTarget reads a name as a user gives it: "cublas", "libcublas.so.12" or "cudnn>=9.8,<10".
 func (inv *Inventory) ParseTarget(kind model.Kind, text string) (Target, *model.Problem) {
-	name, minimum, problem := splitMinimum(text)
+	name, versions, problem := splitRange(text)
 	switch {
 	case len(text) > model.MaxNameLength:
 		return Target{}, model.PastLimit(model.OnNameLength, "", model.MaxNameLength)
@@ -39,21 +39,21 @@ func (inv *Inventory) ParseTarget(kind model.Kind, text string) (Target, *model.
 	if !ok {
 		return Target{}, model.Fail(model.UnknownName, model.NoSuchName{Kind: kind, Name: name})
 	}
-	t.Minimum = minimum
+	t.Range, t.Minimum = versions.String(), versions.Minimum()
 	return t, nil
 }
 
-func splitMinimum(text string) (name string, minimum version.Version, _ *model.Problem) {
-	at := strings.IndexAny(text, "<>=")
+func splitRange(text string) (name string, versions version.Range, _ *model.Problem) {
+	at := strings.IndexAny(text, "<>=!~")
 	if at < 0 {
-		return text, "", nil
+		return text, versions, nil
 	}
-	rest, isMinimum := strings.CutPrefix(text[at:], ">=")
-	name, minimum = strings.TrimSpace(text[:at]), version.Version(strings.TrimSpace(rest))
-	if !isMinimum || !minimum.Valid() {
-		return name, "", model.Fail(model.Invalid, model.BadMinimum{Name: text})
+	name = strings.TrimSpace(text[:at])
+	versions, err := version.ParseRange(text[at:])
+	if err != nil || versions.IsEmpty() {
+		return name, versions, model.Fail(model.Invalid, model.BadRange{Name: text, Err: err})
 	}
-	return name, minimum, nil
+	return name, versions, nil
 }
 
 // LookUp returns the target of a name in the catalog, or of a library's file name.

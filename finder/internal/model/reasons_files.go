@@ -51,6 +51,11 @@ type (
 		File    File
 		Minimum version.Version
 	}
+	// OutOfRange: it is new enough, but not in the range that was asked for.
+	OutOfRange struct {
+		File  File
+		Range string
+	}
 	// Outranked: it was put off in favour of other copies, and one of those served.
 	Outranked struct{ By Preference }
 	// SplitFamily: it lies apart from Other, which it is released together with.

@@ -12,8 +12,11 @@ type (
 	BadMajor struct{ Setting, Value string }
 	// BadPreference: an argument or a variable is neither "wheels" nor "system".
 	BadPreference struct{ Setting, Value string }
-	// BadMinimum: a name is followed by something other than ">=VERSION".
-	BadMinimum struct{ Name string }
+	// BadRange: what follows a name is no PEP 440 range, or if Err is nil, one that no version is in.
+	BadRange struct {
+		Name string
+		Err  error
+	}
 	// EmptyName: a component's or a package's name is empty.
 	EmptyName struct{ OfPackage bool }
 	// PathAsName: a path was given where a name belongs.

@@ -53,6 +53,8 @@ type Target struct {
 	FileName string
 	// Minimum is the oldest version that will do, or empty.
 	Minimum version.Version
+	// Range is the PEP 440 range that followed the name, or empty. Minimum is its lower bound.
+	Range string
 	// Driver marks a library that the GPU driver installs.
 	Driver bool
 }

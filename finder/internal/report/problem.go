@@ -108,7 +108,9 @@ func writeCauseAndCure(b *strings.Builder, problem *model.Problem) {
 // Target names a target in a sentence.
 func Target(t model.Target) string {
 	name := t.Name
-	if t.Minimum != "" {
+	if t.Range != "" {
+		name += t.Range
+	} else if t.Minimum != "" {
 		name += ">=" + string(t.Minimum)
 	}
 	switch {

@@ -45,6 +45,11 @@ func misfitWords(reason model.Reason, _ model.Cure) words {
 			return say("the already loaded %s is older than %s", fileText(r.File), r.Minimum).then(restart)
 		}
 		return say("%s is older than %s", fileText(r.File), r.Minimum)
+	case model.OutOfRange:
+		if r.File.Loaded {
+			return say("the already loaded %s is not in the range %s", fileText(r.File), r.Range).then(restart)
+		}
+		return say("%s is not in the range %s", fileText(r.File), r.Range)
 	case model.Outranked:
 		return outrankedWords(r.By)
 	case model.SplitFamily:

@@ -17,8 +17,11 @@ func inputWords(reason model.Reason, _ model.Cure) words {
 		return say(`%s=%.40q is not a CUDA major: use one such as 12, "cu12" or "12.4"`, r.Setting, r.Value)
 	case model.BadPreference:
 		return say(`%s=%.40q must be "wheels" or "system"`, r.Setting, r.Value)
-	case model.BadMinimum:
-		return say(`%q is not a name with a minimum: only ">=" and one version may follow a name, as in "cudnn>=9.8"`, r.Name)
+	case model.BadRange:
+		if r.Err == nil {
+			return say("no version is in the range of %q", r.Name)
+		}
+		return say(`%q is not a name with a range, such as "cudnn>=9.8,<10": %v`, r.Name, r.Err)
 	case model.EmptyName:
 		if r.OfPackage {
 			return say("the name of the package is empty")

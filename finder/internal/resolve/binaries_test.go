@@ -108,6 +108,11 @@ func TestCUDABehindAnotherLibrary(t *testing.T) {
 			m.Wheel("libraft-cu12", "26.2", m.Plain("libraft/lib64/libraft.so"))
 			return nil
 		}},
+		{name: "by name, in a wheel that the caller requires", request: load("libkvikio.so"), arrange: func(m *machine) []string {
+			callFrom(m, []string{"libkvikio-cu12"})
+			m.Plain(sessiontest.System + "/libkvikio.so")
+			return files(m.CUDART(12), m.Wheel("libkvikio-cu12", "26.2", m.Plain("libkvikio/lib64/libkvikio.so", "libcudart.so.12")))
+		}},
 		{name: "in roots", request: load("libraft.so"), arrange: func(m *machine) []string {
 			m.Options.Roots = []string{"/raft", "/rmm"}
 			return files(m.Plain("/rmm/lib64/librmm.so"), m.Plain("/raft/lib64/libraft.so", "librmm.so"))

@@ -104,20 +104,27 @@ func (r *Resolver) judge(b *build, also []string, judge *gpucode.Judge) {
 	if unfit != nil && mayServeSomeGPU(unfit) && missing != nil {
 		b.problem, unfit = missing, nil
 	}
-	switch {
-	case missing == nil:
-	case r.isDemand(missing) || r.hazardOf(order{path: b.Path, binary: b.binary}, missing) != nil:
+	if missing == nil {
+		return
+	}
+	switch lacksLate, isDemanded := r.lateTrouble(b, also); {
+	case isDemanded || r.isDemand(missing) || r.hazardOf(order{path: b.Path, binary: b.binary}, missing) != nil:
 		b.obstacle = final
-	case unfit == nil && !r.lacksLateLibrary(missing, also):
+	case unfit == nil && !lacksLate:
 		b.obstacle = inFiles
 	}
 }
 
-func (r *Resolver) lacksLateLibrary(problem *model.Problem, also []string) bool {
-	return slices.ContainsFunc(also, func(name string) bool {
-		t, _ := r.inv.ParseTarget(model.Library, name)
-		return slices.ContainsFunc(problem.All(), func(each *model.Problem) bool { return each.Asked == t.Target })
-	})
+// lateTrouble reports whether a build lacks a library that it opens late, and whether a range demands that library.
+func (r *Resolver) lateTrouble(b *build, also []string) (lacks, isDemanded bool) {
+	if len(also) == 0 {
+		return false, false
+	}
+	plan, _, problem := r.WithLastWord(model.CallersImport).Resolve(model.Request{Binaries: []string{b.Path}, Names: also, Load: true})
+	if problem != nil {
+		return true, true
+	}
+	return slices.ContainsFunc(plan.PassedOver, func(p *model.Problem) bool { return p.Binary == "" }), false
 }
 
 // loadProblem returns why a binary would not load after a plan, or nil. A preload leaves such things as a missing

@@ -13,8 +13,12 @@ type constraints struct {
 	major, preferred model.Major
 	allowed          []int
 	// beside is searched before all else.
-	beside  []*layout.Install
+	beside []*layout.Install
+	// refused are the copies that the loader has turned down in this call.
 	refused []model.LoaderRefused
+	// callingModule is the file that made the call, or empty.
+	callingModule string
+	preferSystem  bool
 	// caller may be nil. callersMajor is set once the search has given up on that major.
 	caller       *inventory.Caller
 	callersMajor int
@@ -22,6 +26,7 @@ type constraints struct {
 
 func (r *Resolver) constraintsOf(request model.Request, orders []order) (constraints, *model.Problem) {
 	c := constraints{request: request, refused: r.settings.Refused, beside: r.besideInstalls(), caller: r.inv.CallerOf(request.Binaries, r.settings.Caller)}
+	c.callingModule, c.preferSystem = r.settings.Caller, r.settings.PreferSystem
 	clues := MajorClues{caller: c.caller, knowsCaller: true}
 	for _, g := range goalsOf(orders, asked, linked, delayed) {
 		clues.Wanted = append(clues.Wanted, g.Target)

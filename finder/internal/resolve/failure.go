@@ -12,10 +12,11 @@ func nearerToWorking(first, second *model.Problem) *model.Problem {
 
 func nearness(problem *model.Problem) int {
 	_, isTooOld := problem.Reason.(model.TooOld)
+	_, isOutOfRange := problem.Reason.(model.OutOfRange)
 	switch {
 	case problem.Failure == model.OtherMajor:
 		return 2
-	case problem.Failure == model.NotFound && problem.Search == nil && !isTooOld: // A stub, or another CPU's file.
+	case problem.Failure == model.NotFound && problem.Search == nil && !isTooOld && !isOutOfRange: // A stub, or another CPU's file.
 		return 1
 	}
 	return 3

@@ -63,14 +63,17 @@ func (sv *solver) wantedMajor() int {
 	return slices.Max(sv.searches.allowed)
 }
 
-// shortfall returns a problem if a candidate gives a goal too little: too old a version, or too few symbols.
+// shortfall returns a problem if a candidate gives a goal too little: a version out of range, or too few symbols.
 func (sv *solver) shortfall(g *goal, c *inventory.Candidate) *model.Problem {
-	if sv.inv.Files.IsOlder(c, g.Minimum) {
-		failure := model.NotFound
-		if c.Loaded { // Installing a newer one wouldn't help this process.
-			failure = model.Conflict
-		}
-		return model.Fail(failure, model.TooOld{File: sv.inv.Files.Describe(c), Minimum: g.Minimum})
+	failure := model.NotFound
+	if c.Loaded { // Installing another wouldn't help this process.
+		failure = model.Conflict
+	}
+	switch files := sv.inv.Files; {
+	case files.IsOlder(c, g.Minimum):
+		return model.Fail(failure, model.TooOld{File: files.Describe(c), Minimum: g.Minimum})
+	case files.IsOutside(c, g.Range):
+		return model.Fail(failure, model.OutOfRange{File: files.Describe(c), Range: g.Range})
 	}
 	return lackOfSymbols(sv.inv, g, c)
 }

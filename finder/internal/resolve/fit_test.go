@@ -158,6 +158,13 @@ func TestMinimums(t *testing.T) {
 		{name: "a file name may leave out the build", request: load("nvJitLink>=12.9.86.1"), arrange: func(m *machine) []string {
 			return files(numbered(m, "12.9.86"))
 		}},
+		{name: "an upper bound", request: load("nvJitLink >= 12, < 12.8"), arrange: func(m *machine) []string {
+			m.Options.Prefer = "system"
+			numbered(m, "12.9.86")
+			return files(wheel(m))
+		}},
+		{name: "only newer", request: load("nvJitLink!=12.9.*"), failure: model.NotFound, reason: model.Missing{},
+			arrange: func(m *machine) []string { return files(numbered(m, "12.9.86")) }},
 		{name: "an unknown version passes", request: load("nvJitLink>=12.8"), arrange: func(m *machine) []string {
 			return files(nvjitlink(m, "/usr/lib/"))
 		}},

@@ -42,6 +42,8 @@ type order struct {
 	complaint *model.Problem
 }
 
+func (o order) hasRange() bool { return o.path == "" && o.goals[0].Range != "" }
+
 func (r *Resolver) ordersOf(request model.Request) (orders []order, _ *model.Problem) {
 	if len(request.Names)+len(request.Binaries) > model.MaxNames {
 		return nil, model.PastLimit(model.OnNames, "", model.MaxNames)

@@ -45,7 +45,7 @@ func (r *Resolver) leaveToLoader(request model.Request, orders []order, problem 
 		switch {
 		case why == nil:
 			kept, plan, trace = append(kept, o), more, moreTrace
-		case r.isDemand(why):
+		case r.isDemand(why) || o.hasRange():
 			return nil, nil, why
 		case r.settings.LastWord == model.Reading && !r.loadsWith(o, nil):
 			return nil, nil, problem
@@ -97,8 +97,8 @@ func (r *Resolver) addObjection(plan *model.Plan, o objection, whole *model.Prob
 	return nil
 }
 
-// isDemand reports whether a problem comes of the user's own words: a mistake in the call, an override, a
-// range, or a major. A binary that isn't there is such a mistake, and one that can't be read is not.
+// isDemand reports whether a problem comes of the user's own words: a mistake in the call, an override, or
+// a major. A binary that isn't there is such a mistake, and one that can't be read is not.
 func (r *Resolver) isDemand(problem *model.Problem) bool {
 	return slices.ContainsFunc(problem.All(), func(p *model.Problem) bool {
 		switch reason := p.Reason.(type) {
@@ -107,7 +107,7 @@ func (r *Resolver) isDemand(problem *model.Problem) bool {
 		case model.Unreadable:
 			return p.Variable != "" || p.NeverOptional && errors.Is(reason.Err, fs.ErrNotExist)
 		}
-		return p.NeverOptional || p.IsMistake() || p.Asked.Minimum != "" || p.Failure == model.OtherMajor && r.settings.CUDA != ""
+		return p.NeverOptional || p.IsMistake() || p.Failure == model.OtherMajor && r.settings.CUDA != ""
 	})
 }
 

@@ -116,8 +116,8 @@ func TestOptionalSaysWhyEachThingWasPassedOver(t *testing.T) {
 func TestBadNames(t *testing.T) {
 	for name, reason := range map[string]model.Reason{
 		"": model.EmptyName{}, ">=9": model.EmptyName{}, "lib/cublas": model.PathAsName{}, "cubals": model.NoSuchName{},
-		"cudnn==9": model.BadMinimum{}, "cudnn>9": model.BadMinimum{}, "cudnn<10": model.BadMinimum{}, "cudnn~=9.8": model.BadMinimum{},
-		"cudnn!=9": model.BadMinimum{}, "cudnn>=": model.BadMinimum{}, "cudnn>=9,<10": model.BadMinimum{}, "cudnn>=nine": model.BadMinimum{},
+		"cudnn=9": model.BadRange{}, "cudnn>=": model.BadRange{}, "cudnn~=9": model.BadRange{}, "cudnn>=nine": model.BadRange{},
+		"cudnn>=10,<9": model.BadRange{},
 	} {
 		_, _, problem := sessiontest.New().Session(t).Resolver.Resolve(load(name))
 		require.NotNil(t, problem, name)

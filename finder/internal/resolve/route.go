@@ -22,7 +22,7 @@ func (sv *solver) searchFor(g *goal, relative *pick) *search {
 	if s == nil {
 		s = sv.searches.newSearch(g.Target, key.neededBy)
 		sv.searches.known[key] = s
-		router{sv.inv, sv.searches.beside, s, g, sv.isAlsoAsked(g)}.route(relative)
+		router{sv.inv, &sv.searches.constraints, s, g, sv.isAlsoAsked(g)}.route(relative)
 	}
 	return s
 }
@@ -35,7 +35,7 @@ func (sv *solver) isAlsoAsked(g *goal) bool {
 // router decides where one goal's search goes.
 type router struct {
 	inv       *inventory.Inventory
-	beside    []*layout.Install
+	request   *constraints
 	search    *search
 	goal      *goal
 	alsoAsked bool
@@ -94,7 +94,12 @@ func (r router) searchOrder() iter.Seq[*layout.Install] {
 	if r.alsoAsked { // What was asked for by name keeps to the search order, whoever else needs it.
 		near, after = nil, near
 	}
-	before := slices.Concat(family, near, r.beside)
+	before := slices.Concat(family, near, r.request.beside)
+	if required := r.inRequiredWheel(); required != nil && r.request.preferSystem {
+		after = append(after, required)
+	} else if required != nil {
+		before = append(slices.Concat(before, r.inv.Order.Roots(g.Want())), required)
+	}
 	return func(yield func(*layout.Install) bool) {
 		for _, installs := range []iter.Seq[*layout.Install]{slices.Values(before), r.inv.Candidates.Installs(g.Target), slices.Values(after)} {
 			for install := range installs {
@@ -104,6 +109,20 @@ func (r router) searchOrder() iter.Seq[*layout.Install] {
 			}
 		}
 	}
+}
+
+// inRequiredWheel returns the folder in which the calling package, or a wheel that it requires, has a library
+// outside the catalog, or nil.
+func (r router) inRequiredWheel() *layout.Install {
+	module := r.request.callingModule
+	if !r.goal.IsForeign() || !r.inv.Host.IsAbs(module) {
+		return nil
+	}
+	path := r.inv.Suppliers.InRequired(r.goal.FileName, r.inv.Host.Clean(module))
+	if path == "" {
+		return nil
+	}
+	return layout.Folder(model.Wheel, model.Via{Label: r.inv.Host.Base(module), Relation: model.RequiredByFile}, r.inv.Host.Dir(path))
 }
 
 // besideLoadedFamily returns the folders of the goal's loaded relatives, which may be on no search path.
