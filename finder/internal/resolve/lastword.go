@@ -124,11 +124,6 @@ func (r *Resolver) isSpoiltBy(plan *model.Plan, o order) bool {
 	return len(plan.Steps) > 0 && r.loadsWith(o, nil) && !r.loadsWith(o, plan.Steps)
 }
 
-// LoadsUnaided reports whether the loader would load a binary with no preload, as far as files can tell.
-func (r *Resolver) LoadsUnaided(b *inventory.Binary) bool {
-	return r.inv.WouldLoad(b.Path, inventory.Before{}).OK()
-}
-
 // after describes the process once some steps have been taken.
 func (r *Resolver) after(steps []model.Step) inventory.Before {
 	before := inventory.Before{Preloaded: ldso.Preloaded{}}
