@@ -314,7 +314,7 @@ def warn(message: str) -> None:
     warnings.warn(message, MismatchWarning, stacklevel=depth + 1)
 
 
-def ask(op: str, records: "Records", python: "Records | None" = None) -> "Reply":
+def ask(op: str, records: "Records", python: "Iterable[str] | None" = None) -> "Reply":
     """Make one request, and return the reply's values by key.
 
     `python` describes the Python to answer for, as describe_python does the running one.
@@ -344,7 +344,7 @@ def ask(op: str, records: "Records", python: "Records | None" = None) -> "Reply"
     return reply
 
 
-def describe_python() -> "Records":
+def describe_python() -> "list[str]":
     """Return the records that describe the running Python."""
     fields = ["python", sys.version.partition(" ")[0], "implementation", sys.implementation.name]
     fields += ("prefix", sys.prefix, "base-prefix", sys.base_prefix)
@@ -352,7 +352,7 @@ def describe_python() -> "Records":
     for entry in dict.fromkeys([entry for entry in path if isinstance(entry, str)]):
         if _can_be_a_path(entry):
             fields += ("sys-path", entry)
-    return tuple(fields)
+    return fields
 
 
 def _can_be_a_path(text: str) -> bool:
