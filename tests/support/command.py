@@ -120,9 +120,12 @@ def package(site, name, needs=None, *, strings=(), undeclared=(), requires=(), p
     return core
 
 
+STARTS = "int cuInit(unsigned flags) { return 0; }"
+
+
 def driver(folder, version):
-    """Install a driver's library, and return its folder."""
-    real = fake.library(folder / f"libcuda.so.{version}", ["cuInit"], soname="libcuda.so.1")
+    """Install a driver's library that starts, and return its folder."""
+    real = fake.library(folder / f"libcuda.so.{version}", soname="libcuda.so.1", source=STARTS)
     (folder / "libcuda.so.1").symlink_to(real.name)
     return folder
 

@@ -58,7 +58,7 @@ func Examine(s *session.Session, request Request) (*model.Diagnosis, *model.Prob
 	buildCheck{toolchain, packages, len(request.Packages) > 0}.run()
 	variableCheck{inv, s.Resolver, stock, found}.run()
 	packageCheck{s, judge, found, map[cause]*finding{}}.run(packages, request.Progress)
-	foldDriverAge(found, judge)
+	foldDroppedGPUs(found, judge)
 	checkUnusable(found, components)
 
 	process, driver := inv.Process, inv.Driver()

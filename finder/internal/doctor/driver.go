@@ -103,11 +103,23 @@ func (e driverCheck) checkMajors(driver inventory.Driver) {
 	}
 }
 
-// foldDriverAge takes back the advice of a newer driver for a major that has dropped every GPU here.
-func foldDriverAge(found *findings, judge *gpucode.Judge) {
+// foldDroppedGPUs takes back what only follows from a major's dropping a GPU: the advice of a newer driver,
+// and a remark on each optional library.
+func foldDroppedGPUs(found *findings, judge *gpucode.Judge) {
+	var dropped []model.GPU
+	for _, f := range found.list {
+		if reason, ok := f.Reason.(model.MajorDropsGPU); ok {
+			dropped = append(dropped, reason.GPU)
+		}
+	}
 	found.list = slices.DeleteFunc(found.list, func(f *finding) bool {
-		old, isOld := f.Reason.(model.DriverTooOld)
-		return isOld && judge.AllDroppedBy(old.CUDA)
+		switch reason := f.Reason.(type) {
+		case model.DriverTooOld:
+			return dropped != nil && judge.AllDroppedBy(reason.CUDA)
+		case model.NoCodeForGPU:
+			return reason.Optional && slices.Contains(dropped, reason.GPU)
+		}
+		return false
 	})
 }
 

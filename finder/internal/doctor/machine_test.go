@@ -118,6 +118,8 @@ func TestAGPUThatAMajorDropped(t *testing.T) {
 		r.Wheel("nvidia-curand", "10.4.0", r.Library("nvidia/cu13/lib/libcurand.so.10", kernels))
 		linking(r.machine, "b", "libcudart.so.13", "libcurand.so.10")
 		linking(r.machine, "c", "libcudart.so.13")
+		r.Wheel("nvidia-cufile", "1.15.0", r.Library("nvidia/cu13/lib/libcufile.so.0", kernels))
+		linking(r.machine, "d", "libcudart.so.12", "libcufile.so.0")
 	}
 	const words = "CUDA 13 has dropped sm_70 (Tesla V100), and no driver changes that. Use builds for CUDA 12."
 	testScenarios(t, []scenario{

@@ -24,7 +24,7 @@
 //	8       u64 size of the payload that follows
 //	24, 26  u16 minor and u16 major of the ISA version, for PTX
 //	28      u32 architecture, such as 86 or 120
-//	40      u64 flags: 0x2 is -G, 0x100000 is the suffix "a", 0x200000 is "f"
+//	40      u64 flags: 0x2 is -G, 0x8000 is zstd, 0x100000 is the suffix "a", 0x200000 is "f"
 //	56      u64 size of the payload before compression, or 0
 //
 // nvcc --concat writes a group, whose members share one payload. From offset 72, its header holds a 64-byte
