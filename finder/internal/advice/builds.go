@@ -8,6 +8,7 @@ import (
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
+	"cudapathfinder/finder/internal/version"
 )
 
 // buildPlanner gets CUDA into a package whose installed build has none.
@@ -18,7 +19,7 @@ func (p buildPlanner) addCUDA(d *pydist.Distribution) {
 	majors := p.likeliestFirst(p.runnableMajors())
 	for _, cuda := range majors {
 		if extra := p.plugInExtra(d, cuda); extra != "" && p.canAskFor(d) {
-			r := named(d.Name(), exactly(d.Version))
+			r := named(d.Name(), p.plugInVersions(d))
 			r.Extras = []string{extra}
 			p.require(r)
 			p.holdUsersOf(cuda)
@@ -29,6 +30,16 @@ func (p buildPlanner) addCUDA(d *pydist.Distribution) {
 	p.note(model.GetCUDABuild{
 		Package: d.Name(), Majors: majors[:min(len(majors), mostNamed)], IsForMachine: p.inv.Driver().Version != "", HomePage: d.HomePage(),
 	})
+}
+
+// plugInVersions lets an installer keep the installed release, or else step back to an earlier patch of it. An index
+// may have a package's latest patch before it has the plug-in's.
+func (p buildPlanner) plugInVersions(d *pydist.Distribution) version.Range {
+	first := d.Version.Truncate(2)
+	if first == "" || first.Compare(d.Version) >= 0 || !d.FromIndex() {
+		return exactly(d.Version)
+	}
+	return preferring(atLeast(first).Intersect(rangeOf("<="+string(d.Version))), p.allowed(d.Name()))
 }
 
 // replaceFramework has only advice to give: which index has which build of a framework is in no metadata.
@@ -75,7 +86,7 @@ func (p buildPlanner) holdUsersOf(cuda int) {
 			continue
 		}
 		for _, d := range p.inForce(wheel.Name()) {
-			if !d.Range.IsAny() && d.Extra == "" && p.canAskFor(d.By) && d.By.Name() != catalog.ToolkitWheel {
+			if !d.Range.IsAny() && d.Extra == "" && p.canAskFor(d.By) && p.planned(d.By.Name()) == nil && d.By.Name() != catalog.ToolkitWheel {
 				p.require(named(d.By.Name(), exactly(d.By.Version)))
 			}
 		}

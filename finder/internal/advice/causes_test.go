@@ -122,6 +122,10 @@ func TestABuildWithNoCUDA(t *testing.T) {
 	ask := findings("arrays", model.NoCUDABuild{Package: model.Release{Name: "arrays", Version: "0.7"}})
 	check(t, []rule{
 		{about: "its plug-in", setUp: and(arrays, driver("580.95")), ask: ask, command: `pip install "arrays[cuda13]==0.7"`},
+		{
+			about: "which may lag by a patch", setUp: installing([]string{"arrays", "0.7.2", `arrays-cuda13-plugin; extra == "cuda13"`}),
+			ask: findings("arrays", model.NoCUDABuild{Package: model.Release{Name: "arrays", Version: "0.7.2"}}), command: `pip install "arrays[cuda13]>=0.7,<=0.7.2"`,
+		},
 		{about: "for this driver", setUp: and(arrays, driver("550.54")), ask: ask, command: `pip install "arrays[cuda12]==0.7"`},
 		{
 			about: "for the installed major, within its users' pins", ask: ask, command: `pip install "arrays[cuda12]==0.7" trainer==1.0`,

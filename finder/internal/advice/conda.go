@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 )
@@ -68,11 +69,9 @@ func (e *environment) condaOwner(path string) (string, bool) {
 	if prefix == "" || !ok {
 		return "", false
 	}
-	records, _ := h.List(h.Join(prefix, "conda-meta"))
-	for _, record := range records {
-		words := strings.Split(record, "-") // The name, the version and the build.
-		if last := len(words) - 2; last > 0 && strings.Contains(h.Text(h.Join(prefix, "conda-meta/"+record), maxRecordSize), `"`+relative+`"`) {
-			return strings.Join(words[:last], "-") + "==" + words[last], true
+	for _, p := range inventory.CondaPackagesIn(h, prefix) {
+		if strings.Contains(h.Text(p.Record, maxRecordSize), `"`+relative+`"`) {
+			return p.Name + "==" + string(p.Version), true
 		}
 	}
 	return "", false

@@ -3,12 +3,10 @@ package advice
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
-	"cudapathfinder/finder/internal/version"
 )
 
 // manager is the tool that manages an environment, and what a command needs to reach that environment.
@@ -160,10 +158,9 @@ func (f *managerFinder) condaProgram() string {
 }
 
 func (f *managerFinder) installedCondaMajor() int {
-	records, _ := f.inv.Host.List(f.inv.Host.Join(f.prefix, "conda-meta"))
-	for _, name := range []string{"cuda-version-", "cudatoolkit-"} {
-		if at := slices.IndexFunc(records, func(record string) bool { return strings.HasPrefix(record, name) }); at >= 0 {
-			return version.Version(strings.TrimPrefix(records[at], name)).Major()
+	for _, p := range inventory.CondaPackagesIn(f.inv.Host, f.prefix) {
+		if p.Name == "cuda-version" || p.Name == "cudatoolkit" {
+			return p.Version.Major()
 		}
 	}
 	return 0

@@ -14,8 +14,11 @@ func causeWords(reason model.Reason, cure model.Cure) words {
 		if r.Required.Version == "" {
 			installed = r.Required.Name + " is not installed"
 		}
-		return say("%s, but %s", demandsText(r.Demands), installed).
-			then(unlessCured(cure, "Install releases of them that agree, from where you got them, or keep them in separate environments."))
+		w := say("%s, but %s", demandsText(r.Demands), installed)
+		if len(r.Demands) > 2 {
+			w = say("%s, but %s, which fails %d more requirements too", demandText(r.Demands[0]), installed, len(r.Demands)-1)
+		}
+		return w.then(unlessCured(cure, "Install releases of them that agree, from where you got them, or keep them in separate environments."))
 	case model.BuiltForAnother:
 		return builtForAnotherWords(r)
 	case model.FrameworkLacksCUDA:
