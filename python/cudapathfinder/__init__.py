@@ -101,7 +101,7 @@ def preload(
 ) -> Libraries:
     """Load libraries, with all that they need, and return them in the order asked.
 
-    A name is a component, such as "cublas", or a file name, and may give a minimum: "cudnn>=9.8".
+    A name is a component, such as "cublas", or a file name, and may give a range: "cudnn>=9.8,<10".
     The whole set is checked before the first load. With `optional`, a name that is absent, or needs
     something absent, is left out, and the result's `passed_over` says why.
     """

@@ -64,6 +64,20 @@ func (c *Caller) Majors(matters func() bool) []int {
 	return majors
 }
 
+// MajorsIfLarge returns what the metadata alone tells of a package with so many files that listing its binaries
+// would double the time of a preload. For any other it returns nil.
+func (c *Caller) MajorsIfLarge() []int {
+	const quickToParse = 64 << 10
+	d, h := c.distribution, c.inv.Host
+	if d == nil {
+		return nil
+	}
+	if record, _ := h.Stat(h.Join(d.Site, d.Dir+"/RECORD")); record.Size <= quickToParse {
+		return nil
+	}
+	return c.inv.Packages.narrowByRequirements(majorInOwnName(d), d)
+}
+
 // Minimum returns the oldest version of a file's package that the caller requires, or "".
 func (c *Caller) Minimum(file *Candidate) version.Version {
 	if c == nil || c.distribution == nil {

@@ -110,7 +110,11 @@ func (r *Resolver) callersMajor(clues MajorClues) model.Major {
 	if caller == nil {
 		return model.Major{}
 	}
-	majors := caller.Majors(func() bool { return r.hasSeveralMajors(clues.Wanted) })
+	// Where just the major that a large package declares is installed, its links could not lead to another copy.
+	majors := caller.MajorsIfLarge()
+	if len(majors) != 1 || !slices.Equal(majors, r.installedMajors(clues.Wanted)) {
+		majors = caller.Majors(func() bool { return len(r.installedMajors(clues.Wanted)) > 1 })
+	}
 	return model.Major{Number: soleMajor(majors), By: model.ByCaller, Subject: caller.Name}
 }
 
@@ -128,17 +132,19 @@ func soleMajor(majors []int) int {
 	return 0
 }
 
-func (r *Resolver) hasSeveralMajors(targets []inventory.Target) bool {
-	first := 0
+// installedMajors returns the majors of some targets' copies, and stops at the second.
+func (r *Resolver) installedMajors(targets []inventory.Target) (majors []int) {
 	for _, t := range targets {
 		for c := range r.inv.Candidates.All(t) {
-			first = cmp.Or(first, c.CUDA)
-			if c.CUDA != 0 && c.CUDA != first {
-				return true
+			if c.CUDA != 0 && !slices.Contains(majors, c.CUDA) {
+				majors = append(majors, c.CUDA)
+			}
+			if len(majors) > 1 {
+				return majors
 			}
 		}
 	}
-	return false
+	return majors
 }
 
 // majorBySearchOrder takes the major of the best answer: one that runs here, from the earliest

@@ -1,6 +1,7 @@
 package resolve_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -48,6 +49,10 @@ func TestWhoDecidesTheMajor(t *testing.T) {
 		}, 12, model.ByCaller},
 		{"a link before a requirement", func(m *machine) {
 			callFrom(m, []string{"nvidia-cublas"}, m.Plain(extension, "libcudart.so.12"))
+		}, 12, model.ByCaller},
+		{"in a large package too", func(m *machine) {
+			many := slices.Repeat(files(m.File("pkg/data.txt", "")), 10_000)
+			callFrom(m, []string{"nvidia-cublas"}, append(many, m.Plain(extension, "libcudart.so.12"))...)
 		}, 12, model.ByCaller},
 		{"a requirement among links to both", func(m *machine) {
 			callFrom(m, []string{"nvidia-cublas-cu12"}, m.Plain(extension, "libcudart.so.13"), m.Plain("pkg/_old.so", "libcudart.so.12"))
