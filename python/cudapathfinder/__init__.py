@@ -53,8 +53,8 @@ __all__ = [
     "Error",
     "ExtensionError",
     "File",
-    "Flags",
     "Finding",
+    "Flags",
     "Headers",
     "Libraries",
     "Library",
@@ -177,7 +177,9 @@ def choose(
         raise TypeError("choose() needs at least one binary")
     paths = _call.path_records("binary", binaries)
     try:
-        return _call.ask("choose", paths + _call.name_records(also) + search + _LAST_WORD)["path"][0]
+        return _call.ask("choose", paths + _call.name_records(also) + search + _LAST_WORD)["path"][
+            0
+        ]
     except OSError as error:
         if sys.meta_path is None:  # Python is shutting down, and can import nothing.
             raise

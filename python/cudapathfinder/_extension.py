@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _BINARY_SUFFIXES = (".so", ".pyd")
 _LAST_WORD = ("last-word", "import")
 _ATTEMPT_KEYS = ("index", "preload", "late", "doubt")
-# The requests that loaded all that they asked for, which holds for good.
-_preloaded: "set[Records]" = set()
+# The extension that each request gave with no warning. A load can't be undone, so that holds.
+_taken: "dict[Records, str]" = {}
 
 
 def import_first(modules: "tuple[str, ...]", also: "Records", search: "Records") -> "ModuleType":
@@ -28,6 +28,9 @@ def import_first(modules: "tuple[str, ...]", also: "Records", search: "Records")
         raise TypeError("import_extension() needs at least one module")
     package = _call.package_of(_call.find_caller()[0])
     names = [_absolute_name(module, package) for module in modules]
+    request = (*names, *also, *search)
+    if _taken.get(request) in sys.modules:
+        return _import(_taken[request])
     files = {name: file for name in names if (file := _file_of(name)) is not None}
     absent = [f"No module named {name!r}." for name in names if name not in files]
     if not files:
@@ -35,13 +38,17 @@ def import_first(modules: "tuple[str, ...]", also: "Records", search: "Records")
     if not _call.is_supported():
         from ._platform import no_cuda
 
-        return _import_any(list(files), [*absent, no_cuda()])
-    taken = names[0] if len(names) == 1 else _imported_build(files)
-    if taken is None:
-        return _import_best(names, files, also, search)
-    module, warnings = _import_build(taken, files[taken], also + search)
-    _warn(warnings)
-    return module
+        return _import(_import_any(list(files), [*absent, no_cuda()]))
+    name = names[0] if len(names) == 1 else _imported_build(files)
+    if name is None:
+        name, warnings = _import_best(names, files, also, search)
+    else:
+        warnings = _import_build(name, files[name], also + search)
+    for warning in warnings:
+        _call.warn(warning)
+    if not warnings and _is_binary(files[name]):
+        _taken[request] = name
+    return _import(name)
 
 
 def _imported_build(files: "dict[str, str]") -> "str | None":
@@ -60,26 +67,24 @@ def _imported_build(files: "dict[str, str]") -> "str | None":
 
 def _import_best(
     names: "list[str]", files: "dict[str, str]", also: "Records", search: "Records"
-) -> "ModuleType":
-    """Try the builds in the order that the search gives."""
+) -> "tuple[str, list[str]]":
+    """Try the builds in the search's order. Return the one that imports, and the warnings."""
     try:
         order = _call.ask("builds", (*_build_records(names, files), *also, *search, *_LAST_WORD))
     except OSError as error:
         warning = _failed_search(names, error)
-        module = _import_any(list(files), [str(error)], error)
-        _warn([f"{module.__name__} was taken as the first build that imports. {warning}"])
-        return module
+        name = _import_any(list(files), [str(error)], error)
+        return name, [f"{name} was taken as the first build that imports. {warning}"]
     failure = None
     for index, preload, late, doubt in zip(*(order.get(key, ()) for key in _ATTEMPT_KEYS)):
         name = names[int(index)]
         file = files[name] if preload == "1" else ""
         try:
-            module, warnings = _import_build(name, file, also + search if late == "1" else search)
+            warnings = _import_build(name, file, also + search if late == "1" else search)
         except ImportError as error:
             failure = error
         else:
-            _warn([doubt] if doubt else warnings)
-            return module
+            return name, [doubt] if doubt else warnings
     if failure is not None and "passed-over" not in order:
         raise failure
     explanation = _explanations(order)[0]
@@ -96,33 +101,25 @@ def _build_records(names: "list[str]", files: "dict[str, str]") -> "Records":
     return records
 
 
-def _import_build(name: str, file: str, records: "Records") -> "tuple[ModuleType, list[str]]":
-    """Preload for a module's file, if it is a binary, and import the module.
+def _import_build(name: str, file: str, records: "Records") -> "list[str]":
+    """Preload for a module's file, if it is a binary, import the module, and return the warnings.
 
     What the search objects to explains a failure of the import, and otherwise is only a warning.
     """
     reply: Reply = {}
     search_error = None
     try:
-        reply = _preload(file, records) if _is_binary(file) else {}
+        if _is_binary(file):
+            reply = _call.ask("load", _call.path_records("binary", (file,)) + records + _LAST_WORD)
     except OSError as error:
         reply, search_error = {"later-warning": [_failed_search([name], error)]}, error
     try:
-        return _import(name), reply.get("later-warning", [])
+        _import(name)
     except ImportError as error:
         explanations = [search_error] if search_error else _explanations(reply)
         cause = explanations[0] if explanations else error
         raise _failure([name], [str(each) for each in (*explanations, error)], cause) from cause
-
-
-def _preload(file: str, records: "Records") -> "Reply":
-    records = _call.path_records("binary", (file,)) + records
-    if records in _preloaded:
-        return {}
-    reply = _call.ask("load", records + _LAST_WORD)
-    if "passed-over" not in reply:
-        _preloaded.add(records)
-    return reply
+    return reply.get("later-warning", [])
 
 
 def _failed_search(names: "list[str]", error: OSError) -> str:
@@ -133,7 +130,7 @@ def _failed_search(names: "list[str]", error: OSError) -> str:
     if warning is not None:
         return warning
     if isinstance(error, ValueError):
-        raise error  # A mistake in the call, such as a misspelt name, which no fallback should hide.
+        raise error  # A mistake in the call, which no fallback should hide.
     raise _failure(names, [str(error)], error) from error
 
 
@@ -143,21 +140,16 @@ def _explanations(reply: "Reply") -> "list[OSError]":
     return list(passed_over_in(reply))
 
 
-def _warn(warnings: "list[str]") -> None:
-    for warning in warnings:
-        _call.warn(warning)
-
-
-def _import_any(
-    names: "list[str]", reasons: "list[str]", cause: "Exception | None" = None
-) -> "ModuleType":
-    """Import the first build that imports, with no preload. `reasons` say why there is none."""
+def _import_any(names: "list[str]", reasons: "list[str]", cause: "Exception | None" = None) -> str:
+    """Return the first build that imports with no preload. `reasons` say why none was made."""
     errors = []
     for name in names:
         try:
-            return _import(name)
+            _import(name)
         except ImportError as error:
             errors.append(error)
+        else:
+            return name
     cause = cause or errors[-1]
     raise _failure(names, [*map(str, errors), *reasons], cause) from cause
 

@@ -15,7 +15,7 @@ def warning_for(error: OSError) -> "str | None":
 
 
 def first_that_loads(paths: "tuple[str, ...]", error: OSError) -> str:
-    """Return the first binary that the loader accepts, where `error` is that of a failed search."""
+    """Return the first binary that the loader accepts, if `error` is that of a failed search."""
     if not isinstance(error, ResolverError):
         raise error
     import ctypes

@@ -186,6 +186,12 @@ def test_any_other_step_down_is_a_warning(builds, names, env, words):
     assert chosen == names.split()[1] and words in warning
 
 
+def test_a_cpu_build_never_wants_what_the_others_open_late(builds):
+    extension(builds / "gpu/_cpu.so")
+    call = "cpf.import_extension('gpu._cu12', 'gpu._cpu', also='cudnn').__name__"
+    assert run(f"result = {call}, {call}", path=[builds]) == ["gpu._cpu", "gpu._cpu"]
+
+
 def test_a_build_that_loads_is_imported_where_none_would_run(builds):
     env = {"CUDAPATHFINDER_DRIVER": "470.82"}
     *chosen, warning = run(CHOSEN, path=[builds], env=env, names="_cu13 _cu12")

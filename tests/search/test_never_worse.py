@@ -79,7 +79,10 @@ def install(rng, top, build):
 def spoil_for_the_reader(path):
     """Overstate the size of a library's strings, which the loader never looks at."""
     data = bytearray(path.read_bytes())
-    (table,), (size, count) = struct.unpack_from("<Q", data, 32), struct.unpack_from("<HH", data, 54)
+    (table,), (size, count) = (
+        struct.unpack_from("<Q", data, 32),
+        struct.unpack_from("<HH", data, 54),
+    )
     headers = [struct.unpack_from("<I4xQ", data, table + size * index) for index in range(count)]
     entry = dict(headers)[PT_DYNAMIC]
     while struct.unpack_from("<Q", data, entry) != (DT_STRSZ,):
