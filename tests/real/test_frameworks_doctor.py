@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 from tests.support import cache, fake, nvml, real
-from tests.support.command import Command
+from tests.support.command import STARTS, Command
 
 pytestmark = [pytest.mark.real, pytest.mark.heavy, pytest.mark.x86_64]
 
@@ -161,8 +161,9 @@ def stand_in_driver(folder, prefix):
     """Build a driver 580 with an RTX 3090. It has every function that a prefix takes from one."""
     binaries = [path for path in prefix.rglob("*.so*") if not path.is_symlink()]
     listing = subprocess.run(["nm", "-Du", *binaries], capture_output=True, text=True).stdout
-    functions = sorted({"cuInit", *re.findall(r" (cu(?!File)[A-Z]\w+)$", listing, re.MULTILINE)})
-    library = fake.library(folder / "libcuda.so.580.95.05", functions, soname="libcuda.so.1")
+    functions = sorted(set(re.findall(r" (cu(?!File|Init$)[A-Z]\w+)$", listing, re.MULTILINE)))
+    path = folder / "libcuda.so.580.95.05"
+    library = fake.library(path, functions, soname="libcuda.so.1", source=STARTS)
     (folder / "libcuda.so.1").symlink_to(library.name)
     nvml.library(folder, driver="580.95.05", cuda=13000)
     return folder

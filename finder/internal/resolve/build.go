@@ -152,6 +152,9 @@ func (r *Resolver) machineProblem(b *build, plan *model.Plan, judge *gpucode.Jud
 		}
 	}
 	if reason := r.inv.Driver().TooOldFor(major, b.Path); reason != nil {
+		if judge.AllDroppedBy(major) { // No newer driver would help.
+			reason = judge.Dropped(major, judge.GPUs[0])
+		}
 		return model.Fail(model.Conflict, reason)
 	}
 	if reason := judge.WhyNot(subject); reason != nil {

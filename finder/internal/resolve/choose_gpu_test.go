@@ -70,6 +70,15 @@ func TestALackOfCodeIsToldBeforeWhatIsMissing(t *testing.T) {
 	assert.Empty(t, problem.Cure.Commands)
 }
 
+func TestNoDriverIsAdvisedForABuildWhoseMajorDroppedTheGPU(t *testing.T) {
+	m := sessiontest.New()
+	m.Driver("535.104.05")
+	m.Options.GPUs = []string{"7.0"}
+	_, problem := m.Session(t).Resolver.ChooseBuild(files(m.Plain("/new.so", "libcudart.so.13")), nil)
+	require.NotNil(t, problem)
+	assert.IsType(t, model.MajorDropsGPU{}, problem.Reason.(model.NoBuildRuns).Builds[0].Problem.Reason)
+}
+
 func TestAGivenDriverSteersTheMajor(t *testing.T) {
 	m := sessiontest.New()
 	twelve, thirteen := m.CUDART(12), m.CUDART(13)
