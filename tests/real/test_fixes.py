@@ -97,6 +97,7 @@ class Environment:
             ),
             f"{name}-1.0.dist-info/METADATA": "\n".join(metadata) + "\n",
             f"{name}-1.0.dist-info/WHEEL": WHEEL,
+            f"{name}-1.0.dist-info/entry_points.txt": f"[console_scripts]\n{name} = {name}:main\n",
         }
         record = f"{name}-1.0.dist-info/RECORD"
         files[record] = "".join(f"{path},,\n" for path in [*files, record])
@@ -106,11 +107,13 @@ class Environment:
                 wheel.writestr(path, data)
         return published
 
+    def keep_a_cache_of_its_own(self):
+        for name in ("UV_CACHE_DIR", "PIXI_CACHE_DIR", "MAMBA_ROOT_PREFIX"):
+            self.variables[name] = str(self.folder / name.lower())
+
     def damage(self, pattern):
-        """Cut a file short, but not the copy in the tool's cache that it may be a link to."""
+        """Cut a file short, and with it the copy in the tool's cache that it may be a link to."""
         (path,) = self.python.parent.parent.glob(pattern)
-        path = path.resolve()
-        path.unlink()
         path.write_bytes(b"\x7fELF")
 
 
@@ -131,6 +134,15 @@ def with_a_uv_project(folder):
     fake.file(folder / "pyproject.toml", PYPROJECT)
     here.shell("uv sync")
     return here, "uv add"
+
+
+def with_a_uv_tool(folder):
+    uv = real.site(real.UV) / "bin/uv"
+    places = {"UV_TOOL_DIR": folder / "tools", "UV_TOOL_BIN_DIR": folder / "bin"}
+    here = Environment(folder, folder / "tools/tool", uv, **places)
+    here.variables["PATH"] = here.variables["PATH"].partition(os.pathsep)[2]  # Never activated.
+    here.shell(f"uv tool install --no-index --python {sys.executable} {here.publish('tool')}")
+    return here, "uv pip install --python"
 
 
 def with_poetry(folder):
@@ -155,9 +167,11 @@ def with_micromamba(folder):
 def with_pixi(folder):
     pixi = real.conda(PIXI) / "bin/pixi"
     settings = {"PIXI_CACHE_DIR": cache.root() / "pixi", "PIXI_TLS_ROOT_CERTS": "system"}
-    here = Environment(folder, folder / ".pixi/envs/default", pixi, **settings)
-    here.shell("pixi init && pixi add python=3.12")
-    return here, "pixi add"
+    here = Environment(folder, folder / ".pixi/envs/gpu", pixi, **settings)
+    here.shell("pixi init && pixi add --feature cuda python=3.12")
+    here.shell("pixi workspace environment add gpu --feature cuda --no-default-feature")
+    here.shell("pixi install --environment gpu")
+    return here, "pixi add --feature cuda"
 
 
 @pytest.fixture
@@ -172,13 +186,15 @@ def folder(tmp_path):
         (with_pip, "true"),
         (with_uv, "true"),
         (with_a_uv_project, "uv sync"),
+        (with_a_uv_tool, "true"),
         (with_poetry, "poetry sync"),
         (with_micromamba, "true"),
-        (with_pixi, "pixi install"),
+        (with_pixi, "pixi install --environment gpu"),
     ],
 )
 def test_a_missing_library_and_then_a_damaged_one(folder, tool, sync):
     here, install = tool(folder)
+    here.keep_a_cache_of_its_own()
     assert here.cure(CUDART).startswith(install)
     here.shell(sync)
     assert here.failure(CUDART) is None, "the fix did not stay in force"
@@ -197,6 +213,17 @@ def test_a_packages_extra_within_anothers_pin(folder, tool):
     command = here.cure(f"import {APP}")
     assert command.endswith('-app[cu12]==1.0" "nvidia-cuda-runtime-cu12!=12.9.*,~=12.4"')
     assert not here.complaints()
+
+
+def test_a_uv_project_loses_only_the_wheel_that_collides(folder):
+    here, _ = with_a_uv_project(folder)
+    here.shell(f"uv add --optional more {here.publish('other')}")
+    here.shell("uv add nvidia-cuda-runtime-cu12 nvidia-curand-cu12")
+    here.shell("uv add --dev nvidia-curand-cu11")
+    assert here.cure("cpf.preload('curand', cuda=12)").startswith("uv remove --group dev")
+    assert "other" in here.shell("uv pip freeze")
+    here.shell("uv sync")
+    assert "cu11" not in here.shell("uv pip freeze")
 
 
 def test_pins_through_a_toolkit_that_is_not_installed(folder):
