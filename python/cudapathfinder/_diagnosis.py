@@ -36,13 +36,9 @@ class Diagnosis:
     ok: bool
     """Whether there is no problem."""
     findings: tuple[Finding, ...]
+    fixes: tuple[str, ...]
+    """The commands to run. As a rule there is one, for all that can be mended."""
     _text: str
-
-    @property
-    def fixes(self) -> tuple[str, ...]:
-        """The commands that cure the problems."""
-        problems = [each for each in self.findings if each.severity == "problem"]
-        return tuple(dict.fromkeys(each.fix for each in problems if each.fix))
 
     def __repr__(self) -> str:
         return self._text
@@ -63,4 +59,5 @@ def doctor(*packages: str, imports: bool = True) -> Diagnosis:
     findings = [
         Finding(*(each.get(field.name) for field in fields(Finding))) for each in report["findings"]
     ]
-    return Diagnosis(report["ok"], tuple(findings), reply["stdout"][0].rstrip("\n"))
+    fixes = (report["fix"],) if report["fix"] else ()
+    return Diagnosis(report["ok"], tuple(findings), fixes, reply["stdout"][0].rstrip("\n"))

@@ -91,10 +91,6 @@ def note_exception(error: BaseException, record: Record) -> None:
         chain.append(link)
         record.add("raised", f"{type(link).__name__}: {link}")
         link = link.__cause__ or link.__context__
-    traceback = error.__traceback__
-    while traceback is not None:
-        record.add("through", traceback.tb_frame.f_code.co_filename)
-        traceback = traceback.tb_next
 
 
 def watch_requests(record: Record) -> None:
@@ -102,22 +98,20 @@ def watch_requests(record: Record) -> None:
     go_betweens = ("<frozen importlib", os.path.dirname(ctypes.__file__))
 
     def hook(event: str, arguments: "tuple[Any, ...]") -> None:
-        if event == "os.add_dll_directory":
-            record.add("dll-folder", os.fsdecode(arguments[0]))
-        elif event in ("ctypes.dlopen", "import") and (name := arguments[event == "import"]):
-            frame = sys._getframe(1)
-            while frame.f_back and frame.f_code.co_filename.startswith(go_betweens):
-                frame = frame.f_back
-            record.add("asker", frame.f_code.co_filename, "request", os.fsdecode(name))
+        if event not in {"ctypes.dlopen", "import", "os.add_dll_directory"}:
+            return
+        try:
+            if event == "os.add_dll_directory":
+                record.add("dll-folder", os.fsdecode(arguments[0]))
+            elif name := arguments[1 if event == "import" else 0]:  # An extension's import has one.
+                frame = sys._getframe(1)
+                while frame.f_back and frame.f_code.co_filename.startswith(go_betweens):
+                    frame = frame.f_back
+                record.add("asker", frame.f_code.co_filename, "request", os.fsdecode(name))
+        except (OSError, TypeError, ValueError):
+            pass  # An exception here would fail the load that is watched.
 
-    def harmless_hook(event: str, arguments: "tuple[Any, ...]") -> None:
-        if event in {"ctypes.dlopen", "import", "os.add_dll_directory"}:
-            try:
-                hook(event, arguments)
-            except (OSError, TypeError, ValueError):
-                pass  # An exception here would fail the load that is watched.
-
-    sys.addaudithook(harmless_hook)
+    sys.addaudithook(hook)
 
 
 def note_loaded(record: Record) -> "set[str]":

@@ -1,5 +1,6 @@
 """The command line, timed as whole processes."""
 
+import random
 import shutil
 import subprocess
 
@@ -13,7 +14,7 @@ from .bench import Command, Program, race, row, table
 # Prints the kB that Python and the library's child each held at most.
 DOCTORS_PEAK = """
 import contextlib, io, resource, runpy, sys
-sys.argv[1:] = ["doctor"]
+sys.argv[1:] = ["doctor", "--no-import"]
 with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())):
     runpy.run_module("cudapathfinder", run_name="__main__")
 own = int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])
@@ -54,23 +55,24 @@ def compare_with_cuobjdump(bench):
 def measure_doctor(bench):
     python, path = real.installed(*TORCH), [real.package_site()]
     importing = Command([python, "-c", "import torch"], path)
-    doctor, torch = race(bench.few_rounds, command(python, "doctor", path=path), importing)
+    reading = command(python, "doctor", "--no-import", path=path)
+    doctor, torch = race(bench.few_rounds, reading, importing)
     peak = sum(Program(python, DOCTORS_PEAK, path=path).output())
-    table("`doctor`", "Figure")
+    table("`doctor --no-import`", "Figure")
     row("On a torch environment", doctor)
     row("`import torch` there", f"{torch}, or {torch / doctor:.1f} times as long")
     row("Peak memory, Python and the child together", f"{peak / 1000:.0f} MB")
 
-    sizes = 100, 1000
+    sizes = 500, 5000
     sites = [cuda_packages(bench.scratch / f"packages{size}", size) for size in sizes]
-    doctors = [command(bench.python, "doctor", path=[site]) for site in sites]
+    doctors = [command(bench.python, "doctor", "--no-import", path=[site]) for site in sites]
     few, many = race(bench.few_rounds, *doctors)
-    row(f"With {sizes[0]} small packages that link cudart", few)
+    row(f"With {sizes[0]} distributions that require each other", few)
     row(f"With {sizes[1]:,}", f"{many}, or {many / few:.1f} times as long")
 
 
 def cuda_packages(site, count):
-    """Install healthy packages, each with an extension whose run path leads to cudart."""
+    """Install healthy packages. Each requires four others, and one in five links cudart."""
     site.mkdir()
     (site / "nvidia").symlink_to(real.site(*real.pick(real.CUDA12, "cudart")) / "nvidia")
     extension = fake.library(
@@ -79,8 +81,11 @@ def cuda_packages(site, count):
         soname="",
         flags=fake.runpath("$ORIGIN/../nvidia/cuda_runtime/lib"),
     )
+    chance = random.Random(1)
     for number in range(count):
-        module = fake.file(site / f"package{number}/__init__.py")
-        copy = shutil.copy(extension, module.with_name("_core.abi3.so"))
-        fake.dist_info(site, f"package{number}", "1.0", module, copy)
+        files = [fake.file(site / f"package{number}/__init__.py")]
+        if number % 5 == 0:
+            files.append(shutil.copy(extension, files[0].with_name("_core.abi3.so")))
+        requires = [f"package{chance.randrange(count)}" for _ in range(4)]
+        fake.dist_info(site, f"package{number}", "1.0", *files, requires=requires)
     return site

@@ -65,11 +65,12 @@ def file(path, text="", mode=0o644):
     return path
 
 
-def dist_info(site, name, version, *files):
+def dist_info(site, name, version, *files, requires=()):
     """Record `files`, at their present sizes, as an installed wheel's."""
     lines = [f"{Path(f).relative_to(site)},sha256=,{Path(f).stat().st_size}\n" for f in files]
     folder = Path(site) / f"{name.replace('-', '_')}-{version}.dist-info"
-    file(folder / "METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+    needs = "".join(f"Requires-Dist: {each}\n" for each in requires)
+    file(folder / "METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}")
     return file(folder / "RECORD", "".join(lines)).parent
 
 

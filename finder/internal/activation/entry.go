@@ -1,6 +1,7 @@
 package activation
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"slices"
@@ -68,6 +69,20 @@ func Plan(call session.Call, format, text string) (*model.Plan, *model.Problem) 
 	}
 	call.Options = e.Options
 	return session.Run(call, e.plan)
+}
+
+// Rehearse returns the libraries that a package's import would preload, if the package were activated.
+func Rehearse(s *session.Session, name string) (paths []string) {
+	survey, problem := needs.Of(s, name, "")
+	if problem != nil {
+		return nil
+	}
+	own := *s // A plan changes its session's resolver.
+	plan, _ := newEntry(s, survey).plan(&own)
+	for i := 0; plan != nil && i < len(plan.Steps); i++ {
+		paths = append(paths, cmp.Or(plan.Steps[i].Path, plan.Steps[i].Name))
+	}
+	return paths
 }
 
 func (e *Entry) plan(s *session.Session) (*model.Plan, *model.Problem) {

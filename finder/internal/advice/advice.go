@@ -87,7 +87,8 @@ type Trouble struct {
 	Activate []string
 }
 
-// Cure returns one cure for some troubles. If two problems can't both be cured, the earlier one is.
+// Cure returns one cure for some troubles, whose own commands could undo each other if run in turn. If two
+// problems can't both be cured, the earlier one is.
 func (a *Adviser) Cure(troubles ...Trouble) model.Cure {
 	var all tasks
 	for _, t := range troubles {
@@ -95,12 +96,6 @@ func (a *Adviser) Cure(troubles ...Trouble) model.Cure {
 		all.activate = appendNew(all.activate, t.Activate...)
 	}
 	return a.cure(all)
-}
-
-// CureAll returns the one command for all of some troubles that have a command of their own. It is planned afresh,
-// as their own commands, run in turn, could undo each other.
-func (a *Adviser) CureAll(troubles ...Trouble) model.Cure {
-	return a.Cure(slices.DeleteFunc(slices.Clone(troubles), func(t Trouble) bool { return len(a.Cure(t).Commands) == 0 })...)
 }
 
 // CureFor is Cure for one trouble, with nothing to activate.

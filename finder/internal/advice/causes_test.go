@@ -150,11 +150,10 @@ func TestOneCommandForAllThatCanBeMended(t *testing.T) {
 		each.Hurt = append(each.Hurt, s.Inventory.Sites.Distributions.Named(hurt))
 		return each
 	}
-	cure := s.Adviser.CureAll(
+	cure := s.Adviser.Cure(
 		trouble("a", s.Adviser.BrokenRequirement("trainer")),
 		trouble("trainer", missing(model.Library, "cudnn", 12)), // Its next release brings its own.
 		trouble("engine", missing(model.Library, "cufft", 12), "engine"),
-		trouble("b", missing(model.Library, "cudla", 13), "b"), // No wheel has it.
 	)
 	assert.Equal(t, []string{"pip install trainer==2.0 nvidia-cufft-cu12 && cudapathfinder activate engine"}, cure.Commands)
 	assert.Empty(t, report.CureAdvice(cure))

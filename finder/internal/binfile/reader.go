@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 )
 
 // blockSize is small because fresh memory costs a short-lived process more than reads do.
@@ -96,14 +97,24 @@ func (r *reader) rest(offset uint64) []byte {
 		return nil
 	}
 	start := offset &^ (blockSize - 1)
-	block, ok := r.blocks[start]
-	if !ok {
-		if block = r.read(start, min(blockSize, r.size-start)); block == nil {
-			return nil
-		}
-		r.blocks[start] = block
+	if r.blocks[start] == nil && !r.fill(start) {
+		return nil
 	}
-	return block[offset-start:]
+	return r.blocks[start][offset-start:]
+}
+
+// fill reads the block at an offset. Once a file has shown that most of its tables are wanted, as when every
+// symbol is checked, fewer and larger reads are cheaper.
+func (r *reader) fill(start uint64) bool {
+	const manyBlocks, largeRead = 64, 16 * blockSize
+	size := uint64(blockSize)
+	if len(r.blocks) > manyBlocks {
+		start, size = start&^(largeRead-1), largeRead
+	}
+	for block := range slices.Chunk(r.read(start, min(size, r.size-start)), blockSize) {
+		r.blocks[start], start = block, start+blockSize
+	}
+	return r.err == nil
 }
 
 // bytes returns a range of the file, or nil.

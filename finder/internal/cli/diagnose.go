@@ -19,6 +19,7 @@ func examine(in invocation) (result, *model.Problem) {
 	request := doctor.Request{
 		Packages: in.arguments.All("for"), Cwd: in.arguments.Get("cwd"), Activated: activation.Modules(inv), Progress: in.progress,
 		Trials: trial.NewSet(inv.Host, in.arguments.Get("trials")), Command: in.arguments.Get("program"),
+		Cures: doctor.Cures{Preload: func(name string) []string { return activation.Rehearse(in.session, name) }, Variables: in.runVariables},
 	}
 	diagnosis, problem := doctor.Examine(in.session, request)
 	if problem != nil {
@@ -32,10 +33,28 @@ func examine(in invocation) (result, *model.Problem) {
 	}
 	in.style.All = in.arguments.Flag("all")
 	done := result{text: render(in.style), failed: diagnosis.Problems() > 0}
+	if diagnosis.Command != nil {
+		done.status = shellStatus(diagnosis.Command.Status)
+	}
 	if in.arguments.Flag("api") {
 		done.more = []Record{{"json", render(report.Style{JSON: true})}}
 	}
 	return done, nil
+}
+
+func (in invocation) runVariables() []model.Setting {
+	if variables, problem := in.environment(); problem == nil {
+		return variables.Settings
+	}
+	return nil
+}
+
+// shellStatus gives the end by a signal as a shell does.
+func shellStatus(status int) int {
+	if -128 < status && status < 0 {
+		return 128 - status
+	}
+	return status
 }
 
 // ordersOf tells Python what to run before it asks again.

@@ -11,6 +11,7 @@ import (
 func tellDoubts(found *findings, packages []examined) {
 	var unverified model.NotVerified
 	var doubted []examined
+	isHurt := found.hurtPackages(func(f *finding) bool { return !f.Remark })
 	for _, p := range packages {
 		tellWithCure(found, p, model.TakesOwnMajor, "rival-copy")
 		if len(p.Outcomes) > 0 { // With no binary, it may never load the library at all.
@@ -19,7 +20,7 @@ func tellDoubts(found *findings, packages []examined) {
 		mayNotLoad := slices.DeleteFunc(slices.Clone(p.Doubts), func(doubt model.Doubt) bool {
 			return doubt.Binary == "" || doubt.Guess == model.WaitsForDriver
 		})
-		if len(mayNotLoad) > 0 && len(p.Problems()) == 0 {
+		if len(mayNotLoad) > 0 && !isHurt[p.Package] {
 			unverified.Packages, doubted = append(unverified.Packages, model.Doubted{Name: p.Package, Doubts: mayNotLoad}), append(doubted, p)
 		}
 	}

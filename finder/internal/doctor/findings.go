@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"cudapathfinder/finder/internal/advice"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/needs"
@@ -23,6 +24,8 @@ type findings struct {
 type finding struct {
 	model.Finding
 	remedy *needs.Remedy
+	// triedCure, if a trial has set it, stands in place of the remedy's.
+	triedCure *model.Cure
 	// files are the blamed ones.
 	files []string
 }
@@ -134,11 +137,56 @@ func (f *finding) hurts(p examined) {
 	}
 }
 
+// hurtPackages returns the names of the packages that some kinds of finding hurt.
+func (fs *findings) hurtPackages(counts func(*finding) bool) map[string]bool {
+	isHurt := map[string]bool{}
+	for _, f := range fs.list {
+		for _, name := range f.Packages {
+			isHurt[name] = isHurt[name] || counts(f)
+		}
+	}
+	return isHurt
+}
+
+// merge takes away a finding that only follows from another, which keeps the error that was seen.
+func (fs *findings) merge(f, into *finding) {
+	fs.list = slices.DeleteFunc(fs.list, func(each *finding) bool { return each == f })
+	into.see(f.Seen)
+	for _, name := range f.Packages {
+		if !slices.Contains(into.Packages, name) {
+			into.Packages = append(into.Packages, name)
+		}
+	}
+	for _, path := range f.files {
+		fs.blamed[fs.key(path)], into.files = into, append(into.files, path)
+	}
+}
+
+// see keeps the first error that was met, but prefers a failed import to a load that a package hid.
+func (f *finding) see(seen *model.Seen) {
+	if seen != nil && (f.Seen == nil || f.Seen.Module == "" && seen.Module != "") {
+		f.Seen = seen
+	}
+}
+
+// cureForAll returns one cure for all the problems that have a command.
+func (fs *findings) cureForAll() model.Cure {
+	var troubles []advice.Trouble
+	for _, f := range fs.list {
+		if !f.Remark && len(f.Cure.Commands) > 0 {
+			troubles = append(troubles, f.remedy.Trouble())
+		}
+	}
+	return fs.session.Adviser.Cure(troubles...)
+}
+
 // withCures returns the problems, and then the remarks.
 func (fs *findings) withCures() []model.Finding {
 	var problems, remarks []model.Finding
 	for _, f := range fs.list {
-		f.Cure = f.remedy.Cure()
+		if f.Cure = f.remedy.Cure(); f.triedCure != nil {
+			f.Cure = *f.triedCure
+		}
 		if f.Remark {
 			remarks = append(remarks, f.Finding)
 		} else {

@@ -29,8 +29,7 @@ func newExamined(survey *needs.Survey) examined {
 }
 
 // surveyPackages surveys the packages that were named, or else all that use CUDA.
-func surveyPackages(s *session.Session, request Request) (packages []examined, _ *model.Problem) {
-	surveyor := needs.NewSurveyor(s, request.Activated)
+func surveyPackages(s *session.Session, surveyor *needs.Surveyor, request Request) (packages []examined, _ *model.Problem) {
 	if len(request.Packages) == 0 {
 		return surveyAll(s.Inventory, surveyor, request.Progress), nil
 	}
@@ -92,7 +91,6 @@ func (c packageCheck) run(packages []examined, progress *session.Progress) {
 			c.found.add(f.Check, f.Remark, f.Reason).hurts(p)
 		}
 	}
-	tellDoubts(c.found, packages)
 }
 
 func (c packageCheck) checkLibraries(p examined) {
@@ -124,7 +122,7 @@ func (c packageCheck) addUnmet(p examined, unmet []model.Need) {
 		f, problems = cmp.Or(f, c.unmet[cause{need.Name, p.CUDA}]), append(problems, need.Problem)
 	}
 	if f == nil {
-		f = c.found.problem("unmet-need", model.UnmetNeeds{})
+		f = c.found.problem(checkOfUnmet(problems[0].Reason), model.UnmetNeeds{})
 		f.remedy = needs.NewRemedy(c.session)
 	}
 	f.Reason = model.UnmetNeeds{Problems: append(f.Reason.(model.UnmetNeeds).Problems, problems...)}
@@ -148,13 +146,20 @@ func (c packageCheck) checkFaults(p examined) {
 	}
 }
 
+func checkOfUnmet(reason model.Reason) string {
+	if _, isRival := reason.(model.RivalCopy); isRival {
+		return "rival-copy"
+	}
+	return "unmet-need"
+}
+
 func checkOf(fault model.Reason) string {
 	switch fault.(type) {
 	case model.DriverTooOld:
 		return "old-driver"
 	case model.MissingDriverFile:
 		return "driver-part"
-	case model.Missing:
+	case model.Missing, model.NotLoadedFirst:
 		return "missing-dependency"
 	case model.Damaged, model.NotShared:
 		return "damaged-file"

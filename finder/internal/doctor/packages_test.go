@@ -167,7 +167,8 @@ func TestTheReportFitsItsColumnsAndKeepsCommandsWhole(t *testing.T) {
 	d := diagnose(t, m)
 	text := report.Style{Columns: 60}.Diagnosis(d, "1.0", "3.12")
 	command := "    " + d.Findings[0].Cure.Commands[0]
-	assert.True(t, strings.HasPrefix(text, "1 problem found.\n\na 1.0  CUDA 12  1 problem\n"), text)
+	assert.True(t, strings.HasPrefix(text, "1 problem found.\n\nProblem for a: "), text)
+	assert.Contains(t, text, "\na 1.0  CUDA 12  1 problem\n")
 	assert.Contains(t, text, command+"\n")
 	assert.Greater(t, len(command), 60)
 	for line := range strings.SplitSeq(strings.Replace(text, command, "", 1), "\n") {

@@ -24,6 +24,7 @@ type Conda struct {
 type CondaPackage struct {
 	Name    string
 	Version version.Version
+	Build   string
 	// Record is its file in conda-meta.
 	Record string
 	// HasDistribution says that it installed a Python distribution, which then stands for it.
@@ -35,6 +36,9 @@ type CondaPackage struct {
 // Depends returns the names of the packages that it depends on.
 func (p *CondaPackage) Depends() []string { return p.depends }
 
+// IsForCPU reports whether its build is the one without CUDA, such as cpu_mkl_py312_h1a2b_100.
+func (p *CondaPackage) IsForCPU() bool { return slices.Contains(strings.Split(p.Build, "_"), "cpu") }
+
 // CondaPackagesIn goes by the records' names alone, which are NAME-VERSION-BUILD.json.
 func CondaPackagesIn(h *host.Host, prefix string) (packages []*CondaPackage) {
 	meta := h.Join(prefix, "conda-meta")
@@ -42,13 +46,17 @@ func CondaPackagesIn(h *host.Host, prefix string) (packages []*CondaPackage) {
 	for _, name := range slices.Sorted(slices.Values(names)) {
 		if fields := strings.Split(name, "-"); len(fields) >= 3 && strings.HasSuffix(name, ".json") {
 			last := len(fields) - 2
-			packages = append(packages, &CondaPackage{Name: strings.Join(fields[:last], "-"), Version: version.Version(fields[last]), Record: h.Join(meta, name)})
+			packages = append(packages, &CondaPackage{
+				Name: strings.Join(fields[:last], "-"), Version: version.Version(fields[last]),
+				Build: strings.TrimSuffix(fields[last+1], ".json"), Record: h.Join(meta, name),
+			})
 		}
 	}
 	return packages
 }
 
-// ForCUDA returns the packages of the Python's environment that depend on CUDA's own.
+// ForCUDA returns the packages of the Python's environment that depend on CUDA's own, and the Python
+// packages that were built to do without it.
 func (c *Conda) ForCUDA() []*CondaPackage {
 	if c.byInfo == nil {
 		c.byInfo = map[string]*CondaPackage{}
@@ -67,14 +75,14 @@ func (c *Conda) Installing(d *pydist.Distribution) *CondaPackage {
 	return c.byInfo[c.host.Fold(d.Dir)]
 }
 
-// read fills in a package and reports true, if it depends on CUDA.
+// read fills in a package and reports true, if it belongs among ForCUDA.
 func (c *Conda) read(p *CondaPackage) bool {
 	const largestRecord = 64 << 20
 	record := c.host.Text(p.Record, largestRecord)
 	for _, spec := range listIn(record, "depends") {
 		p.depends = append(p.depends, spec[:strings.IndexAny(spec+" ", " =<>[")])
 	}
-	if !slices.ContainsFunc(p.depends, catalog.IsCondaPackage) {
+	if !slices.ContainsFunc(p.depends, catalog.IsCondaPackage) && !p.IsForCPU() {
 		return false
 	}
 	for _, file := range listIn(record, "files") {
@@ -86,7 +94,7 @@ func (c *Conda) read(p *CondaPackage) bool {
 			}
 		}
 	}
-	return p.HasDistribution || !catalog.IsCondaPackage(p.Name)
+	return p.HasDistribution || !catalog.IsCondaPackage(p.Name) && !p.IsForCPU()
 }
 
 // listIn decodes one list of a record. The rest, which has a hash for each file, may run to megabytes.

@@ -42,13 +42,20 @@ type Diagnosis struct {
 	Sites      []string
 	Packages   []Examined
 	Components []Component
-	Findings   []Finding
+	// Findings has the problems first, in the order of mending.
+	Findings []Finding
+	// Cure is one for all the problems that have a command.
+	Cure Cure
+	// Command is set if the user's own command was watched.
+	Command *WatchedCommand
 }
 
 // Examined is an installed package that uses CUDA.
 type Examined struct {
 	Needs
 	Version version.Version
+	// Tried says that its import was tried.
+	Tried bool
 }
 
 // Finding is one thing that is wrong, or worth knowing.
@@ -61,6 +68,8 @@ type Finding struct {
 	Packages []string
 	Reason   Reason
 	Cure     Cure
+	// Seen is the error that a trial met for this reason, or nil.
+	Seen *Seen
 }
 
 // Problems counts the findings that are more than remarks.
@@ -71,6 +80,11 @@ func (d *Diagnosis) Problems() (count int) {
 		}
 	}
 	return count
+}
+
+// OK reports whether there is no problem, and any watched command succeeded.
+func (d *Diagnosis) OK() bool {
+	return d.Problems() == 0 && (d.Command == nil || d.Command.Status == 0)
 }
 
 // ProblemsOf counts the problems that hurt a package.

@@ -34,5 +34,6 @@ const (
 	TooOldForExtra               // a library is too old for an extra, which may not be in use
 	UnderExtra                   // only an extra asks for an absent library
 	OnlyNamed                    // the package names a library that it doesn't get, and may never open it
+	WouldImport                  // the import's trial didn't finish
 	WaitsForDriver               // a binary links the driver, and there is none here to check it against
 )

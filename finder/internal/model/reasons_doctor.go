@@ -78,6 +78,8 @@ type (
 		Preloader string
 		Paths     []string
 		Has, Want int
+		// IsSeen says that a trial saw it do so.
+		IsSeen bool
 	}
 	// Unusable: a component is installed, but no request can have it.
 	Unusable struct {

@@ -46,3 +46,24 @@ type FailedLoad struct {
 	// Said is the loader's own words, where the trial could hear them.
 	Said string
 }
+
+// Seen is the error that a trial met: a failed import, a failed load, or the one beneath the other.
+type Seen struct {
+	// Module is the import that failed. It is empty if the package hid the failed load, or a command made it.
+	Module string
+	// Raised is the import's exception and then its causes. With none the process died, of Status.
+	Raised    []string
+	Status    int
+	LastWords string
+	Load      *FailedLoad
+}
+
+// WatchedCommand is how the user's own command ended.
+type WatchedCommand struct {
+	// Status is negative for a signal, on Linux.
+	Status int
+	// FailedLoads counts those that were more than probes.
+	FailedLoads int
+	// IsWatched says that some process of it told of its loads.
+	IsWatched bool
+}

@@ -7,6 +7,7 @@ import (
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/ldso"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/pydist"
 )
 
 // Outcome is what would become of one of a package's binaries.
@@ -14,6 +15,8 @@ type Outcome struct {
 	Binary *inventory.Binary
 	// Load is what the loader would make of it, after a preload if it needs one. It is nil if only a plan was asked for.
 	Load *inventory.Load
+	// Frameworks are the other distributions whose libraries it links, outside the catalog.
+	Frameworks []*pydist.Distribution
 
 	// found are the CUDA libraries that it would get, and lacks its trouble with the others.
 	found []model.Found
@@ -33,7 +36,7 @@ func (r *reading) judgeBinaries() {
 		o := &Outcome{Binary: b}
 		if r.onlyPlans {
 			r.plan(o)
-		} else {
+		} else if o.Frameworks = r.frameworksOf(b); !r.judgeAsSeen(o) {
 			r.judge(o)
 		}
 		r.outcomes = append(r.outcomes, o)
@@ -43,7 +46,7 @@ func (r *reading) judgeBinaries() {
 // judge asks what the loader would do by itself, and then, if that is not enough or we preload for the package
 // anyway, what it would do after our plan.
 func (r *reading) judge(o *Outcome) {
-	before := r.beforeLoading(o.Binary)
+	before := r.beforeLoading(o)
 	o.Load = r.inv.WouldLoad(o.Binary.Path, before)
 	refused, others := r.aboutCUDA(o.Load)
 	if len(refused) == 0 && r.preloader.Loading != model.ByPreload {

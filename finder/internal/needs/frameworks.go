@@ -11,9 +11,9 @@ import (
 
 // beforeLoading returns what a binary can count on: the libraries of each framework that it links, with what
 // those bring. An extension of torch has no run path, since "import torch" comes first.
-func (r *reading) beforeLoading(b *inventory.Binary) inventory.Before {
-	before := inventory.Before{Preloaded: ldso.Preloaded{}, Aid: func(link ldso.Link) string { return r.installedCopy(b, link.Name) }}
-	for _, d := range r.frameworksOf(b) {
+func (r *reading) beforeLoading(o *Outcome) inventory.Before {
+	before := inventory.Before{Preloaded: ldso.Preloaded{}, Aid: func(link ldso.Link) string { return r.installedCopy(o.Binary, link.Name) }}
+	for _, d := range o.Frameworks {
 		before.Preloaded.Add(r.broughtBy(d))
 	}
 	return before
@@ -99,7 +99,7 @@ func (r *reading) findFirstLoad(t inventory.Target) bool {
 	}
 	brought, neighbours := r.broughtByEach(r.outcomes), slices.DeleteFunc(r.neighbours(nil), func(d *pydist.Distribution) bool { return !r.Wants.UsesCUDA(d) })
 	for _, o := range r.outcomes {
-		for _, d := range r.frameworksOf(o.Binary) {
+		for _, d := range o.Frameworks {
 			neighbours = appendNew(neighbours, d)
 		}
 	}

@@ -27,7 +27,7 @@ func (r *reading) needs() (needs []model.Need) {
 	answers := map[*catalog.Library]answer{}
 	for _, w := range r.account.Wants {
 		if library := w.Target.ID.Library; !slices.Contains(libraries, library) {
-			libraries, answers[library] = append(libraries, library), r.heldToMinimum(r.answerFor(library))
+			libraries, answers[library] = append(libraries, library), r.heldToMajor(r.heldToMinimum(r.answerFor(library)))
 		}
 	}
 	gets := func(library *catalog.Library) bool {
@@ -62,7 +62,9 @@ func (r *reading) needOf(a answer, isOptional bool) model.Need {
 
 func (r *reading) doubt(guess model.Guess, name string, problem *model.Problem, binaries ...string) {
 	for _, binary := range binaries {
-		r.doubts = append(r.doubts, model.Doubt{Guess: guess, Name: name, Binary: binary, Problem: problem})
+		if !r.HasLoaded(binary) {
+			r.doubts = append(r.doubts, model.Doubt{Guess: guess, Name: name, Binary: binary, Problem: problem})
+		}
 	}
 }
 
@@ -126,7 +128,10 @@ func (r *reading) firstOpened(all []wants.Want) answer {
 // opened returns what a want gets that no load has answered. Only a whole file name in a binary is put to the
 // loader. For anything else, there is no telling how the package looks for it.
 func (r *reading) opened(w wants.Want) answer {
-	a := answer{want: w}
+	a := answer{want: w, found: r.importedCopy(w.Target)}
+	if a.found != nil {
+		return a
+	}
 	a.found, a.problem = r.session.Resolver.WithMajor(r.major).Find(model.Library, w.Target.Name)
 	isLoaders := w.Evidence == model.Named && w.Binary != nil && w.Target.FileName != "" && !w.Target.Driver
 	if !isLoaders || r.preloader.Loading == model.ByPreload && !r.preloader.IsUncalled {
@@ -156,7 +161,7 @@ func isOfOtherMajor(c *inventory.Candidate, major int) bool {
 // doubtRival looks for another major's wheel with the same SONAME, such as libcusparse.so.12. A package's own
 // preloader, which searches folders by name, may not tell the two apart.
 func (r *reading) doubtRival(own *model.Found) {
-	if r.preloader.Loading != model.ByOwnPreloader || own.Source != model.Wheel {
+	if r.preloader.Loading != model.ByOwnPreloader || own.Source != model.Wheel || r.HasLoaded(own.Path) {
 		return
 	}
 	for _, c := range r.inv.Candidates.List(r.inv.FileTarget(own.SOName)) {

@@ -31,6 +31,11 @@ func (r *Remedy) Serve(survey *Survey) {
 	}
 }
 
+// Also adds a reason that is no package's own.
+func (r *Remedy) Also(reason model.Reason) {
+	r.problems = append(r.problems, &model.Problem{Reason: reason})
+}
+
 // Add adds a package with some problems of its own.
 func (r *Remedy) Add(survey *Survey, problems ...*model.Problem) {
 	r.Serve(survey)
@@ -74,18 +79,14 @@ func (survey *Survey) cureFor(s *session.Session, problems ...*model.Problem) mo
 	return remedy.Cure()
 }
 
-// Cure installs what is absent, and then has the packages preloaded for, if they need that.
-func (r *Remedy) Cure() model.Cure {
-	var cure model.Cure
+// Trouble returns what an installer and a preload are to cure.
+func (r *Remedy) Trouble() advice.Trouble {
 	installable := slices.DeleteFunc(slices.Clone(r.problems), func(problem *model.Problem) bool { return !isInstallable(problem) })
-	if len(installable) > 0 {
-		cure = r.adviser.CureFor(r.hurt, installable...)
-	}
-	if len(r.toActivate) == 0 || len(installable) > 0 && len(cure.Commands) == 0 {
-		return cure
-	}
-	return advice.ThenActivate(cure, r.toActivate)
+	return advice.Trouble{Hurt: r.hurt, Problems: installable, Activate: r.toActivate}
 }
+
+// Cure installs what is absent, and then has the packages preloaded for, if they need that.
+func (r *Remedy) Cure() model.Cure { return r.adviser.Cure(r.Trouble()) }
 
 func needsPreload(problem *model.Problem) bool {
 	switch problem.Reason.(type) {

@@ -26,6 +26,7 @@ type Surveyor struct {
 	// surveys has nil for a distribution that can't be surveyed, or is being.
 	surveys map[*pydist.Distribution]*Survey
 	brought map[*pydist.Distribution]ldso.Preloaded
+	seen    seen
 }
 
 // NewSurveyor returns a surveyor, given the modules that are activated.

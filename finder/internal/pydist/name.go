@@ -17,6 +17,16 @@ func NormalizeName(name string) string {
 	return string(normal)
 }
 
+// IsLibraryOf reports whether a library is named after a distribution, as libtorch_cuda.so is after torch and
+// libcudf.so after libcudf-cu12. Nothing better can be known of a distribution that isn't installed.
+func IsLibraryOf(distribution, library string) bool {
+	firstWord := func(name string) string {
+		word, _, _ := strings.Cut(strings.TrimPrefix(NormalizeName(name), "lib"), "-")
+		return word
+	}
+	return firstWord(distribution) == firstWord(library)
+}
+
 // nextNormal returns the first character of a name's normal spelling, and the rest of the name.
 func nextNormal(name string) (c byte, rest string) {
 	c, rest = name[0], name[1:]

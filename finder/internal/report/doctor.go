@@ -9,23 +9,55 @@ import (
 	"cudapathfinder/finder/internal/model"
 )
 
-// Diagnosis renders the doctor's report: the verdict, a line for each package, each finding with its fix,
-// and last what a bug report needs.
+// Diagnosis renders the doctor's report: the verdict, the problems, the command that mends them, the packages,
+// the remarks, and last what a bug report needs.
 func (s Style) Diagnosis(d *model.Diagnosis, version, python string) string {
 	if s.JSON {
 		return diagnosisJSON(d, version, python)
 	}
 	s = s.forPeople(d.Sites)
 	var b strings.Builder
-	b.WriteString(s.problemsFound(d.Problems()) + "\n\n" + s.packageTable(d))
-	for _, finding := range d.Findings {
-		s.writeFinding(&b, finding)
+	switch {
+	case d.Command == nil:
+		b.WriteString(s.problemsFound(d.Problems()) + "\n")
+	case d.Problems() > 0:
+		b.WriteString("\n" + s.problemsFound(d.Problems()) + "\n")
+	default:
+		b.WriteString("\n" + commandVerdict(d.Command) + "\n")
+	}
+	s.writeProblems(&b, d)
+	if d.Command == nil {
+		b.WriteString("\n" + s.packageTable(d))
+	}
+	for _, remark := range d.Findings[d.Problems():] {
+		s.writeFinding(&b, remark)
 	}
 	b.WriteString("\n" + s.fittedTable(machineRows(d, version, python)))
 	if s.All {
 		b.WriteString("\n" + s.componentTable(d.Components, s.fittedTable))
 	}
 	return b.String()
+}
+
+// writeProblems gives one command in place of the problems' own, if they have several.
+func (s Style) writeProblems(b *strings.Builder, d *model.Diagnosis) {
+	problems := d.Findings[:d.Problems()]
+	curable := slices.DeleteFunc(slices.Clone(problems), func(f model.Finding) bool { return len(f.Cure.Commands) == 0 })
+	s.omitsCommands = len(curable) > 1 && len(d.Cure.Commands) > 0
+	for _, problem := range problems {
+		s.writeFinding(b, problem)
+	}
+	if !s.omitsCommands {
+		return
+	}
+	heading := "To fix them all, run:"
+	if len(curable) < len(problems) || d.Cure.Obstacle != nil {
+		heading = "To fix those that a command can, run:"
+	}
+	fmt.Fprintf(b, "\n%s\n    %s\n", heading, s.paint(bold, commandText(d.Cure, d.Cure.Commands[0])))
+	if d.Cure.Obstacle != nil {
+		b.WriteString(s.wrap(briefCureAdvice(d.Cure), "  "))
+	}
 }
 
 func (s Style) problemsFound(count int) string {
@@ -43,25 +75,52 @@ func counted(count int, noun string) string {
 	return fmt.Sprintf("%d %ss", count, noun)
 }
 
+// packageTable has a row for each package. Where several have one verdict and no more to say, they share a line.
 func (s Style) packageTable(d *model.Diagnosis) string {
 	if len(d.Packages) == 0 {
 		return "No installed package uses CUDA.\n"
 	}
+	const mostRows = 2
 	var rows []row
-	for _, p := range d.Packages {
-		r := row{plain, []string{strings.TrimSpace(s.short(p.Package) + " " + string(p.Version)), "", "ok" + supplyText(p.Libraries)}}
-		if p.CUDA != 0 {
-			r.cells[1] = fmt.Sprintf("CUDA %d", p.CUDA)
+	var lines string
+	for _, standing := range []model.Standing{model.HasProblem, model.Unverified, model.Sound} {
+		alike := slices.DeleteFunc(slices.Clone(d.Packages), func(p model.Examined) bool { return d.StandingOf(p) != standing })
+		if len(alike) > mostRows && standing != model.Unverified && !s.All {
+			lines += s.sharedLine(standing, alike)
+			continue
 		}
-		switch d.StandingOf(p) {
-		case model.HasProblem:
-			r.colour, r.cells[2] = red, counted(d.ProblemsOf(p.Package), "problem")
-		case model.Unverified:
-			r.colour, r.cells[2] = yellow, "unverified: "+doubtTexts(p.Doubts)[0]
+		for _, p := range alike {
+			rows = append(rows, s.packageRow(d, p))
 		}
-		rows = append(rows, r)
 	}
-	return s.table(rows)
+	return s.table(rows) + lines
+}
+
+func (s Style) packageRow(d *model.Diagnosis, p model.Examined) row {
+	r := row{plain, []string{strings.TrimSpace(s.short(p.Package) + " " + string(p.Version)), "", "ok" + supplyText(p.Libraries)}}
+	if p.CUDA != 0 {
+		r.cells[1] = fmt.Sprintf("CUDA %d", p.CUDA)
+	}
+	switch d.StandingOf(p) {
+	case model.HasProblem:
+		r.colour, r.cells[2] = red, counted(d.ProblemsOf(p.Package), "problem")
+	case model.Unverified:
+		r.colour, r.cells[2] = yellow, "unverified: "+doubtTexts(p.Doubts)[0]
+	}
+	return r
+}
+
+func (s Style) sharedLine(standing model.Standing, packages []model.Examined) string {
+	const mostNamed = 8
+	var names []string
+	for _, p := range packages {
+		names = append(names, s.short(p.Package))
+	}
+	verdict := "are ok"
+	if standing == model.HasProblem {
+		verdict = "have a problem"
+	}
+	return s.wrap(fmt.Sprintf("%d packages %s: %s.", len(packages), verdict, firstOf(names, mostNamed)), "  ")
 }
 
 // supplyText says where a package's libraries come from, as in ", with 14 libraries from wheels".
@@ -147,12 +206,15 @@ func (s Style) writeFinding(b *strings.Builder, finding model.Finding) {
 	}
 	heading := label
 	if len(finding.Packages) > 0 {
-		heading += " for " + listText(finding.Packages)
+		heading += " for " + fewText(finding.Packages)
 	}
 	text := s.wrap(s.short(heading+": "+cause+"."), "  ")
 	b.WriteString("\n" + s.paint(tint, label) + strings.TrimPrefix(text, label))
-	if command := cmp.Or(finding.Cure.Commands...); command != "" {
-		fmt.Fprintf(b, "  To fix it, run:\n    %s\n", s.paint(bold, command))
+	if seen := seenBeside(finding); seen != "" {
+		b.WriteString(s.wrap(s.short("  Seen: "+seen+"."), "    "))
+	}
+	if command := cmp.Or(finding.Cure.Commands...); command != "" && !s.omitsCommands {
+		fmt.Fprintf(b, "  To fix it, run:\n    %s\n", s.paint(bold, commandText(finding.Cure, command)))
 	}
 	if advice != "" {
 		b.WriteString(s.wrap("  "+advice, "  "))
@@ -172,14 +234,15 @@ func diagnosisJSON(d *model.Diagnosis, version, python string) string {
 	packages := array(d.Packages, func(p model.Examined) any {
 		return object{
 			"name", p.Package, "version", orNull(string(p.Version)), "cuda", orNull(p.CUDA), "ok", d.ProblemsOf(p.Package) == 0,
-			"verdict", string(d.StandingOf(p)), "doubts", texts(doubtTexts(p.Doubts)),
+			"tried", p.Tried, "verdict", string(d.StandingOf(p)), "doubts", texts(doubtTexts(p.Doubts)),
 			"loading", string(p.Loading), "libraries", array(p.Libraries, func(need model.Need) any { return needMembers(need) }),
 		}
 	})
 	return document(
-		"ok", d.Problems() == 0, "version", version, "platform", d.OS+"/"+d.Arch, "python", python, "prefix", d.Prefix,
+		"ok", d.OK(), "version", version, "platform", d.OS+"/"+d.Arch, "python", python, "prefix", d.Prefix,
 		"installer", string(d.Installer), "driver", driver, "gpus", gpusJSON(d.GPUs), "variables", variables,
 		"packages", packages, "findings", findings, "components", array(d.Components, componentJSON),
+		"fix", orNull(cmp.Or(d.Cure.Commands...)), "command", commandJSON(d.Command),
 	)
 }
 
@@ -191,6 +254,6 @@ func findingJSON(f model.Finding) any {
 	}
 	return object{
 		"check", f.Check, "severity", severity, "packages", texts(f.Packages),
-		"message", cause, "fix", orNull(cmp.Or(f.Cure.Commands...)), "advice", orNull(advice),
+		"message", cause, "fix", orNull(cmp.Or(f.Cure.Commands...)), "advice", orNull(advice), "seen", orNull(seenText(f.Seen)),
 	}
 }

@@ -17,6 +17,7 @@ func doubtTexts(doubts []model.Doubt) (texts []string) {
 		model.TooOldForExtra:  "an extra asks for a newer %s",
 		model.UnderExtra:      "it lacks %s, which only an extra asks for",
 		model.OnlyNamed:       "it lacks %s, which it names but may never open",
+		model.WouldImport:     "its import did not finish",
 		model.WaitsForDriver:  "it links the driver's %s",
 	}
 	for guess, phrase := range phrases {
@@ -33,9 +34,10 @@ func doubtTexts(doubts []model.Doubt) (texts []string) {
 	return texts
 }
 
-// fewText is listText, but counts the names past the third.
-func fewText(names []string) string {
-	const most = 3
+func fewText(names []string) string { return firstOf(names, 3) }
+
+// firstOf is listText, but only counts the names past some number.
+func firstOf(names []string, most int) string {
 	if len(names) <= most {
 		return listText(names)
 	}

@@ -17,10 +17,12 @@ type Style struct {
 	JSON, Colour bool
 	// Columns is the terminal's width, or zero if there is none.
 	Columns int
-	// All adds the table of components to the doctor's report.
+	// All gives each package of the doctor's report a row, and adds the table of components.
 	All bool
 	// sites are left out of the paths that lie in them.
 	sites []string
+	// omitsCommands is for findings that share one, which follows them.
+	omitsCommands bool
 }
 
 // forPeople returns the style of a report that shortens paths, and fits a page even with no terminal.

@@ -20,7 +20,11 @@ func packageWords(reason model.Reason, cure model.Cure) words {
 	case model.NotVerified:
 		return unverifiedWords(r)
 	case model.RivalCopy:
-		return say("%s loads CUDA by itself, and may take %s, which is for CUDA %d, not %d", r.Preloader, someOf(r.Paths), r.Has, r.Want)
+		takes := "may take"
+		if r.IsSeen {
+			takes = "takes"
+		}
+		return say("%s loads CUDA by itself, and %s %s, which is for CUDA %d, not %d", r.Preloader, takes, someOf(r.Paths), r.Has, r.Want)
 	case model.Unusable:
 		return say("%s is installed, but unusable: %s", r.Name, Cause(r.Problem.Reason)).then(wordsFor(r.Problem.Reason, cure).advice)
 	}

@@ -16,7 +16,7 @@ type Call struct {
 	Disk    host.Disk
 	Process *model.Process
 	Options model.Options
-	Loads model.Loads
+	Loads   model.Loads
 	// Debug takes the traces that CUDAPATHFINDER_DEBUG asks for.
 	Debug func(trace string)
 	// Progress shows text on the caller's terminal, as it is. It may be nil.

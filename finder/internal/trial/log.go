@@ -15,8 +15,8 @@ import (
 type process struct {
 	id string
 	history
-	// line is the log's current one.
-	line int
+	// line is the log's current one, and begun that of the latest request.
+	line, begun int
 	// load is under way, or nil. Its fault is the one that it would have if it went no further.
 	load *model.FailedLoad
 	// mapped are the loads whose constructors are running.
@@ -77,10 +77,12 @@ func beforeNamespace(text string) string {
 func (p *process) takeStep(name, step string) {
 	if asker, ok := strings.CutPrefix(step, "dynamically loaded by "); ok {
 		p.giveUp()
+		p.begun = p.line
 		p.load = &model.FailedLoad{Asker: beforeNamespace(asker), Name: name, Fault: model.NoFile, Library: name}
 	} else if neededBy, ok := strings.CutPrefix(step, "needed by "); ok && !strings.HasSuffix(step, "(relocation dependency)") {
 		if !p.isMapped { // A program starts.
 			p.giveUp()
+			p.begun = p.line
 			p.load, p.isMapped = &model.FailedLoad{Name: beforeNamespace(neededBy)}, true
 		}
 		p.load.Fault, p.load.Library, p.load.NeededBy = model.NoFile, name, beforeNamespace(neededBy)
@@ -138,7 +140,7 @@ func (p *process) succeed(file string, isOfLoad bool) {
 
 func (p *process) giveUp() {
 	if p.load != nil {
-		p.failed = append(p.failed, step{*p.load, p.line})
+		p.failed = append(p.failed, step{*p.load, p.begun})
 	}
 	p.load, p.isMapped = nil, false
 }

@@ -68,7 +68,7 @@ func (y *history) nameAskers(requests []request) {
 // Another number of the library satisfies only the one who asked for both: a package that wants cuBLAS 12
 // gains nothing from its neighbour's 13. The loader doesn't say who opens a file that is loaded already, so
 // such an opening counts if it comes later.
-func (y history) unsatisfied(h *host.Host) (failed []model.FailedLoad) {
+func (y history) unsatisfied(h *host.Host) (failed []step) {
 	type use struct{ library, asker string }
 	isLoaded, lastOpened := map[string]bool{}, map[use]int{}
 	for _, path := range y.loaded {
@@ -82,7 +82,7 @@ func (y history) unsatisfied(h *host.Host) (failed []model.FailedLoad) {
 		library := libraryOf(h, s.Name)
 		_, hasAnother := lastOpened[use{library, s.Asker}]
 		if !isLoaded[fileOf(h, s.Name)] && !(hasAnother && s.Asker != "") && lastOpened[use{library, ""}] < max(s.line, 1) {
-			failed = append(failed, s.FailedLoad)
+			failed = append(failed, s)
 		}
 	}
 	return failed

@@ -14,8 +14,8 @@ type Result struct {
 	// Imported says that every import returned. Otherwise Module is the one that didn't, if any began.
 	Imported bool
 	Module   string
-	// Raised is that import's exception and then its causes. Through are the files of its traceback, outermost first.
-	Raised, Through []string
+	// Raised is that import's exception and then its causes.
+	Raised []string
 	// TimedOut is the seconds after which the trial was ended, or zero.
 	TimedOut int
 	// Status is how the process ended. On Linux a negative one is a signal.
@@ -23,11 +23,13 @@ type Result struct {
 	// LastWords is the last line of its standard error.
 	LastWords string
 
-	// Loaded are the files that were loaded, at the offers too.
-	Loaded []string
+	// Loaded are the files that the imports or the command loaded, and Offered those that the offers then did.
+	Loaded, Offered []string
 	// Failed are the loads that failed in the imports or the command, in order, unless the program went on to
 	// load the same library by another name or path.
 	Failed []model.FailedLoad
+	// Last are those of Failed after which their program loaded nothing more.
+	Last []model.FailedLoad
 	// Refused are the offers that failed.
 	Refused []model.FailedLoad
 	// LastErrors are the symbols whose failed look-up is the last that is known of a process: in a lazy binding, or a dlsym.
@@ -42,7 +44,7 @@ func read(h *host.Host, folder string) *Result {
 	files := newReader(h)
 	facts := files.record(folder)
 	r := &Result{
-		Imported: facts.text("imported") != "", Raised: facts.all("raised"), Through: facts.all("through"),
+		Imported: facts.text("imported") != "", Raised: facts.all("raised"),
 		LastWords: files.lastWords(folder),
 	}
 	r.TimedOut, _ = facts.number("timed-out")
@@ -69,7 +71,8 @@ func (r *Result) addRecord(h *host.Host, facts record) {
 	loaded := facts.all("loaded")
 	r.Loaded, r.DLLFolders = append(r.Loaded, loaded...), append(r.DLLFolders, facts.all("dll-folder")...)
 	if h.Windows && len(loaded) > 0 {
-		r.IsWatched, r.Failed = true, append(r.Failed, historyOnWindows(h, facts.requests(), loaded).unsatisfied(h)...)
+		r.IsWatched = true
+		r.addFailures(h, historyOnWindows(h, facts.requests(), loaded))
 	}
 }
 
@@ -78,8 +81,9 @@ func (r *Result) addLog(h *host.Host, processes []*process, facts record, refusa
 	var program history
 	offers := facts.offers()
 	for _, p := range processes {
-		r.IsWatched, r.Loaded = true, append(r.Loaded, p.loaded...)
+		r.IsWatched = true
 		if at := slices.IndexFunc(offers, func(o offer) bool { return o.process == p.id }); at >= 0 {
+			r.Offered = append(r.Offered, p.loaded...)
 			if own := slices.IndexFunc(p.failed, func(s step) bool { return s.Name == offers[at].path }); own >= 0 {
 				refusals[offers[at].path] = p.failed[own].FailedLoad
 			}
@@ -90,8 +94,22 @@ func (r *Result) addLog(h *host.Host, processes []*process, facts record, refusa
 			r.LastErrors = append(r.LastErrors, *p.lastError)
 		}
 	}
+	r.Loaded = append(r.Loaded, program.loaded...)
 	program.nameAskers(facts.requests())
-	r.Failed = append(r.Failed, program.unsatisfied(h)...)
+	r.addFailures(h, program)
+}
+
+func (r *Result) addFailures(h *host.Host, program history) {
+	end := 0
+	for _, s := range slices.Concat(program.opened, program.failed) {
+		end = max(end, s.line)
+	}
+	for _, s := range program.unsatisfied(h) {
+		r.Failed = append(r.Failed, s.FailedLoad)
+		if s.line == end {
+			r.Last = append(r.Last, s.FailedLoad)
+		}
+	}
 }
 
 func withoutRepeats[T comparable](items []T) []T {
@@ -106,7 +124,7 @@ func withoutRepeats[T comparable](items []T) []T {
 func (r *Result) addOffers(offers []offer, refusals map[string]model.FailedLoad) {
 	for _, o := range offers {
 		if o.isOpened {
-			r.Loaded = append(r.Loaded, o.path)
+			r.Offered = append(r.Offered, o.path)
 		} else if o.refusal != "" {
 			load := refusals[o.path]
 			load.Asker, load.Name, load.Said = "", o.path, cmp.Or(load.Said, o.refusal)

@@ -46,7 +46,7 @@ func (o Order) Fields() []string {
 	return fields
 }
 
-// Set is the trials of one examination. A nil Set runs none, and has no results.
+// Set is the trials of one examination.
 type Set struct {
 	// ToRun are the trials that are still to be run. ToWatch is the folder for the user's command, if that is.
 	ToRun   []Order
@@ -74,9 +74,12 @@ func (s *Set) FolderOf(order Order) string {
 	return s.host.Join(s.folder, fmt.Sprintf("%x", hash.Sum64()))
 }
 
+// isEmpty holds for a package with nothing to import, whose binaries would be offered out of turn.
+func (o Order) isEmpty() bool { return o.Modules == nil && o.Settings == nil && o.driver == "" }
+
 // hasRun orders a trial that hasn't.
 func (s *Set) hasRun(order Order) bool {
-	if s == nil {
+	if order.isEmpty() {
 		return false
 	}
 	folder := s.FolderOf(order)
@@ -87,7 +90,7 @@ func (s *Set) hasRun(order Order) bool {
 	return hasRun
 }
 
-// Result returns what a trial saw, or nil if it is yet to be run.
+// Result returns what a trial saw, or nil if it is yet to be run or has nothing to try.
 func (s *Set) Result(order Order) *Result {
 	if !s.hasRun(order) {
 		return nil
@@ -97,9 +100,6 @@ func (s *Set) Result(order Order) *Result {
 
 // Command returns what was seen of the user's own command, or nil if it is yet to be run.
 func (s *Set) Command() *Result {
-	if s == nil {
-		return nil
-	}
 	folder := s.host.Join(s.folder, "command")
 	if !s.host.IsDir(folder) {
 		s.ToWatch = folder

@@ -22,7 +22,8 @@ func (r *Reader) UsesCUDA(d *pydist.Distribution) bool {
 
 func (r *Reader) showsSign(d *pydist.Distribution) bool {
 	isForCUDA := func(requirement pydist.Requirement) bool { return catalog.IsCUDAWheel(requirement.Name) }
-	if catalog.MajorInName(d.Name()) != 0 || slices.ContainsFunc(d.Requirements(), isForCUDA) || r.inv.Conda.Installing(d) != nil {
+	conda := r.inv.Conda.Installing(d)
+	if catalog.MajorInName(d.Name()) != 0 || slices.ContainsFunc(d.Requirements(), isForCUDA) || conda != nil && !conda.IsForCPU() {
 		return true
 	}
 	return slices.ContainsFunc(r.inv.Packages.BinariesOf(d), func(path string) bool { return r.bringsSign(path) || r.linksFramework(d, path) })

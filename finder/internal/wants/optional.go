@@ -38,8 +38,10 @@ func (a *Account) isOnlyForPlugIn(library *catalog.Library, major int) bool {
 }
 
 func hasGPUCode(b *inventory.Binary) bool {
-	code, _ := b.File.Section(".nv_fatbin")
-	return code.Size > 0
+	return slices.ContainsFunc(b.Members, func(m *inventory.Member) bool {
+		code, _ := m.File.Section(".nv_fatbin")
+		return m.Own && code.Size > 0
+	})
 }
 
 // isNamedInPassing reports whether a library that a binary only names is an add-on, such as NCCL, or whether the

@@ -4,6 +4,7 @@
 //	census.go        which installed packages have to do with CUDA at all
 //	binaries.go      what the binaries link, call and name
 //	requirements.go  what the metadata requires
+//	cpu.go           whether it is a build for the CPU
 //	optional.go      which libraries the package may do without (a guess)
 //	preloader.go     whether its Python loads CUDA by itself (a guess)
 package wants
@@ -83,6 +84,9 @@ func (r *Reader) Read(p *inventory.Package) (*Account, *model.Problem) {
 		for _, script := range slices.Compact(slices.Sorted(slices.Values(p.Scripts))) {
 			a.addNamedBy(script)
 		}
+	}
+	if a.SaysCPU() { // It shares its names with the build for CUDA, and opens none.
+		a.Wants = slices.DeleteFunc(a.Wants, func(w Want) bool { return w.Evidence == model.Named })
 	}
 	a.readRequirements()
 	a.Majors, _ = r.inv.BuiltFor(inventory.Build{Distributions: p.Distributions, Binaries: a.files()})
