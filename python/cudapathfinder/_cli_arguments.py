@@ -204,6 +204,13 @@ COMMANDS = {
         "say what is wrong with a built wheel, and what it should declare",
         "check --gpu sm_90 dist/*.whl",
         Argument("wheel", send=not_empty, nargs="+", metavar="WHEEL", help="it is not installed"),
+        Argument(
+            "ignore",
+            "--ignore",
+            action="append",
+            metavar="FINDING[:WORD]",
+            help="make a problem a remark; WORD narrows it to one library or file (repeatable)",
+        ),
         *MACHINE,
         JSON,
     ),

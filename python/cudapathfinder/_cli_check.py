@@ -6,6 +6,7 @@ names that differ only in case can do no harm.
 
 import contextlib
 import os
+import re
 import signal
 import stat
 import struct
@@ -28,7 +29,8 @@ MAX_TOTAL_SIZE = 16 << 30
 _CHUNK = 1 << 20
 _ENCRYPTED = 0x1
 _BINARY_MAGIC = (b"\x7fELF", b"MZ")
-_TEXT_ENDINGS = (".py", ".dist-info/METADATA", ".dist-info/WHEEL")
+# Python files, the metadata, and whatever is named as a library is, even if it is none.
+_WANTED_NAME = re.compile(r"(?i)\.(py|pyd|dll|so[.0-9]*|dist-info/(METADATA|WHEEL))$")
 # What zipfile raises for an archive that makes no sense.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -165,7 +167,7 @@ def _write_entries(
     for entry in entries:
         with contextlib.closing(_chunks(archive, entry)) as chunks:
             first = next(chunks, b"")
-            if not (first.startswith(_BINARY_MAGIC) or entry.filename.endswith(_TEXT_ENDINGS)):
+            if not (first.startswith(_BINARY_MAGIC) or _WANTED_NAME.search(entry.filename)):
                 for _ in chunks:
                     pass
                 continue

@@ -88,6 +88,7 @@ def test_every_search_takes_every_keyword():
     public = {name: getattr(cudapathfinder, name) for name in cudapathfinder.__all__}
     searches = [each for each in public.values() if inspect.isfunction(each)]
     searches = [each for each in searches if inspect.signature(each).parameters]
+    searches.remove(cudapathfinder.doctor)  # It examines the environment as it is.
     for function in (*searches, cudapathfinder.Locator):
         assert keywords <= set(inspect.signature(function).parameters), function
 

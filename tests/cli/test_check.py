@@ -34,7 +34,8 @@ def cli(tmp_path, scratch):
 @pytest.fixture(scope="module")
 def core(tmp_path_factory):
     path = tmp_path_factory.mktemp("core") / "_core.so"
-    return fake.library(path, needs={"libcudart.so.12": ["cudaFree"]}).read_bytes()
+    to_wheel = fake.runpath("$ORIGIN/../nvidia/cuda_runtime/lib")
+    return fake.library(path, needs={"libcudart.so.12": ["cudaFree"]}, flags=to_wheel).read_bytes()
 
 
 def pack(path, *entries, requires=("nvidia-cuda-runtime-cu12",), claim=None):
@@ -86,8 +87,25 @@ def test_each_fault_is_a_finding_and_each_wheel_has_its_own(cli, tmp_path, core)
     assert first["requires"] == [f"nvidia-{n}-cu12" for n in ("cublas", "cuda-runtime", "cusparse")]
     assert first["exclude"] == ["libcudart.so.12", "libcusparse.so.12"]
     checks = [finding["check"] for finding in first["findings"]]
-    assert checks == ["undeclared", "undeclared", "not-linked", "run-path"]
+    assert checks == ["undeclared", "undeclared", "unreached", "not-linked", "run-path"]
     assert all("pkg-1.0.data/platlib/é.so" in finding["message"] for finding in first["findings"])
+
+
+@pytest.mark.parametrize("name", ["pkg/_core.abi3.so", "pkg/libcore.so.1", "pkg/_CORE.PYD"])
+@pytest.mark.parametrize("data", [b"", bytes(8192), b"version https://git-lfs.github.com/spec/v1"])
+def test_a_file_with_only_the_name_of_an_extension_is_damaged(cli, tmp_path, name, data):
+    (checked,) = cli.json("check", pack(tmp_path / "pkg.whl", (name, data)), status=1)["wheels"]
+    (finding,) = checked["findings"]
+    assert finding["check"] == "damaged" and name in finding["message"]
+
+
+def test_an_ignored_problem_is_still_shown(cli, tmp_path, core):
+    wheel = pack(tmp_path / "pkg.whl", ("pkg/_core.so", core), requires=())
+    cli("check", "--ignore", "undeclared:cublas", wheel, status=1)
+    assert "Remark (an ignored problem)" in cli("check", "--ignore", "undeclared", wheel).stdout
+    (checked,) = cli.json("check", "--ignore", "undeclared:cudart", wheel)["wheels"]
+    assert [(f["severity"], f["ignored"]) for f in checked["findings"]] == [("remark", True)]
+    assert "undeclared" in cli("check", "--ignore", "undeclard", wheel, status=2).stderr
 
 
 def test_it_answers_for_the_driver_that_is_given(cli, tmp_path, core):

@@ -200,7 +200,7 @@ def test_needs_reads_every_kind_of_evidence_and_imports_nothing(cli, site, tmp_p
         strings=["libcurand.so.10", "could not open libcusparse.so.12", "libcudart.so.11.0"],
         requires=[
             "cudapathfinder",
-            'nvidia_cufft_cu12 (>=11) ; extra == "fft"',
+            "nvidia_cufft_cu12 (>=11)",
             "nvidia-cudnn-cu13",
         ],
         project="engine-gpu",

@@ -262,6 +262,7 @@ def test_a_package_out_of_the_loader_s_reach_and_one_by_name(cli, site, tmp_path
     cublas_wheel(site)
     command.package(site, "engine", {"libcublas.so.12": []}, project="engine")
     command.package(site, "helped", {"libcublas.so.12": []}, requires=["cudapathfinder"])
+    fake.file(site / "helped/__init__.py", "import cudapathfinder as c; c.preload('cublas')")
     finding = only(cli, "unmet-need")
     assert (finding["packages"], finding["fix"]) == (["engine"], "cudapathfinder activate engine")
     assert cli.json("needs", "engine", status=1)["fix"] == finding["fix"]

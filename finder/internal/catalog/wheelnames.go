@@ -86,3 +86,18 @@ func PackageOfWheel(name string) *Package {
 
 // IsCUDAWheel reports whether a normalized name is that of a wheel in the catalog, or of cuda-toolkit.
 func IsCUDAWheel(name string) bool { return name == ToolkitWheel || PackageOfWheel(name) != nil }
+
+// WheelFolders returns the folders of a site below which a major's wheel may keep its libraries. It serves where that
+// wheel isn't installed. From CUDA 13 the toolkit's wheels share one folder, and some add-ons have followed.
+func (p *Package) WheelFolders(cuda int) []string {
+	const firstShared = 13
+	name, _ := SplitMajor(strings.TrimPrefix(p.WheelFor(cuda), WheelNamespace+"-"))
+	own, shared := WheelNamespace+"/"+strings.ReplaceAll(name, "-", "_"), WheelNamespace+"/cu"+strconv.Itoa(cuda)
+	switch {
+	case p.Toolkit == "":
+		return append([]string{own, shared}, p.Folders...)
+	case cuda >= firstShared:
+		return []string{shared}
+	}
+	return []string{own}
+}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
@@ -66,8 +67,13 @@ func runPaths(c *contents) (findings []model.Finding) {
 func isSystemFolder(folder string) bool {
 	starts := []string{"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/lib/", "/usr/local/lib64/", "/usr/local/cuda", "/usr/local/nvidia/", "/opt/"}
 	// A build image keeps its Pythons and compilers in /opt too.
-	isOfBuild := containsAny(folder, "conda", "python", "env", "build", "toolset")
+	isOfBuild := slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool { return !unicode.IsLetter(r) }), isBuildWord)
 	return !isOfBuild && slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(folder+"/", start) })
+}
+
+func isBuildWord(word string) bool {
+	return slices.Contains([]string{"env", "envs", "venv", "build", "python", "cpython"}, word) ||
+		strings.HasSuffix(word, "conda") || strings.HasSuffix(word, "toolset")
 }
 
 func bundledLibraries(c *contents) []model.Finding {

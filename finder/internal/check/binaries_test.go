@@ -66,6 +66,8 @@ func TestRunPaths(t *testing.T) {
 		{"as DT_RPATH", wheel{files: core(binary{RPath: "/opt/conda/envs/build/lib"})}, list{"!BuildRunPath"}},
 		{"one that only starts like the system's", with("/library/build"), list{"!BuildRunPath"}},
 		{"the system's", with("/usr/local/cuda-12.4/lib64:/usr/lib64:/opt/rocm/lib"), list{"SystemRunPath"}},
+		{"a name that only holds a build's word", with("/opt/intel/openvino/lib"), list{"SystemRunPath"}},
+		{"a build image's", with("/opt/rh/gcc-toolset-12/root/usr/lib64:/opt/miniconda3/lib"), list{"!BuildRunPath", "!BuildRunPath"}},
 		{"the working directory", with("$ORIGIN:"), list{"RelativeRunPath"}},
 		{"not NVIDIA's own", wheel{files: files{"pkg/libnvrtc.so.12": {RunPath: "/dvs/build:"}}}, list{"BundledCUDA"}},
 	})

@@ -60,8 +60,8 @@ func judge(s *session.Session, c *contents, result *model.WheelCheck) {
 	code := describeCode(c)
 	result.Code, result.Served, result.Verdicts = code.Code, code.Served, code.Verdicts
 	result.Findings = slices.Concat(
-		c.unread, declared.findings(uses), unloadedCalls(c, declared), mixedMajors(c), runPaths(c), bundledLibraries(c),
-		codeFaults(c), code.Findings, oldDriver(c, uses.majors),
+		c.unread, declared.findings(uses), unrequired(c, declared), unreached(c, declared, uses), unloadedCalls(c, declared),
+		loadFaults(c, declared), mixedMajors(c), runPaths(c), bundledLibraries(c), codeFaults(c), code.Findings, oldDriver(c, uses.majors),
 	)
 	slices.SortStableFunc(result.Findings, problemsLast)
 }

@@ -50,13 +50,14 @@ func readContents(inv *inventory.Inventory, m *machine) (*contents, *model.Probl
 // readFiles sorts the wheel's files, and returns the paths of the binaries that were read.
 // Programs count too, so a binary is told by its first bytes and not by its name.
 func (c *contents) readFiles() (binaries []string) {
-	var foreign []string
+	var foreign, others []string
 	for _, path := range c.machine.installed() {
 		if strings.HasSuffix(path, ".py") {
 			c.scripts = append(c.scripts, path)
 			continue
 		}
 		if !c.isBinary(path) {
+			others = append(others, path)
 			continue
 		}
 		b, failure := c.inv.ReadBinary(path)
@@ -74,10 +75,23 @@ func (c *contents) readFiles() (binaries []string) {
 		}
 	}
 	if len(foreign) > 0 {
-		reason := model.ForOtherPlatform{Paths: foreign, OS: c.machine.platform.OS, Arch: c.machine.platform.Arch}
-		c.unread = append(c.unread, remark("platform", reason))
+		reason := model.ForOtherPlatform{Paths: foreign, OS: c.machine.platform.OS, Arch: c.machine.platform.Arch, AreAll: binaries == nil}
+		c.unread = append(c.unread, model.Finding{Check: "platform", Remark: !reason.AreAll, Reason: reason})
+	}
+	for _, path := range others {
+		if c.isLibraryName(path) && c.wouldBeLoaded(path) {
+			c.unread = append(c.unread, problem("damaged", c.forPackager(c.inv.Files.Inspect(path).Flaw.Reason)))
+		}
 	}
 	return binaries
+}
+
+// wouldBeLoaded judges a file that has a library's name, and is none. Beside sound binaries, a libfoo.so that none of
+// them links is a link or a linker's script. A file of another name is an extension module.
+func (c *contents) wouldBeLoaded(path string) bool {
+	name := c.machine.Base(path)
+	isLinked := slices.ContainsFunc(c.own, func(b *inventory.Binary) bool { return slices.Contains(b.File.Needed, name) })
+	return c.own == nil || isLinked || !strings.HasPrefix(name, "lib")
 }
 
 func (c *contents) isBinary(path string) bool {
@@ -132,16 +146,14 @@ func (c *contents) linkedNames() (names []string) {
 	return sortedSet(names)
 }
 
-// anyScript reports whether the code of some Python file passes a test. Lines of comment are left out.
-func (c *contents) anyScript(test func(code string) bool) bool {
-	const maxScript = 8 << 20
-	return slices.ContainsFunc(c.scripts, func(path string) bool {
-		var code strings.Builder
-		for line := range strings.Lines(c.inv.Host.Text(path, maxScript)) {
-			if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-				code.WriteString(line)
-			}
-		}
-		return test(code.String())
-	})
+// links reports whether a binary links or calls a library.
+func (c *contents) links(library *catalog.Library) bool {
+	return slices.ContainsFunc(c.account.For(library), func(w wants.Want) bool { return w.Evidence.AtLoad() })
 }
+
+// findScript is wants.Account.FindScript, for every Python file of the wheel.
+func (c *contents) findScript(test func(code string) bool) string {
+	return wants.FindScriptAmong(c.inv.Host, c.scripts, test)
+}
+
+func (c *contents) anyScript(test func(code string) bool) bool { return c.findScript(test) != "" }

@@ -3,12 +3,14 @@ package check
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"cudapathfinder/finder/internal/advice"
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
+	"cudapathfinder/finder/internal/wants"
 )
 
 // declarations are a wheel's requirements on its own platform, under any extra.
@@ -17,6 +19,8 @@ type declarations struct {
 	// nvidia are those for the catalog's wheels, and others the rest.
 	nvidia []nvidiaRequirement
 	others []pydist.Requirement
+	// carriers remembers findCarriers, which reads every Python file.
+	carriers func() []pydist.Requirement
 }
 
 // nvidiaRequirement is a requirement for one of the catalog's wheels, or for some through cuda-toolkit.
@@ -27,6 +31,7 @@ type nvidiaRequirement struct {
 
 func readDeclarations(c *contents) *declarations {
 	d := &declarations{contents: c}
+	d.carriers = sync.OnceValue(d.findCarriers)
 	for _, r := range c.inv.Packages.Requirements(c.distribution) {
 		switch packages := advice.PackagesOf(r); {
 		case packages != nil || r.Name == catalog.ToolkitWheel:
@@ -70,7 +75,6 @@ func (d *declarations) supplies(u *use) bool {
 // findings compares the requirements with what the binaries use.
 func (d *declarations) findings(u *uses) (findings []model.Finding) {
 	blamed, told := map[string]bool{}, map[string]bool{}
-	carriers := d.carriers(u)
 	// A package's libraries share one finding, which is for the one with the strongest evidence.
 	for _, evidence := range []model.Evidence{model.Linked, model.Called, model.Named} {
 		for _, each := range u.all {
@@ -85,7 +89,7 @@ func (d *declarations) findings(u *uses) (findings []model.Finding) {
 			} else if d.supplies(each) {
 				findings = append(findings, d.looseMinimum(each)...)
 			} else {
-				findings = append(findings, undeclared(each, carriers))
+				findings = append(findings, d.undeclared(each))
 			}
 		}
 	}
@@ -121,17 +125,23 @@ func (d *declarations) looseMinimum(u *use) []model.Finding {
 }
 
 // undeclared is a problem only where the wheel alone shows that an install leaves the package broken.
-func undeclared(u *use, carriers []pydist.Requirement) model.Finding {
-	carrier := slices.IndexFunc(carriers, func(r pydist.Requirement) bool { return allows(r, u.major) })
-	switch {
-	case u.Requirement == "":
+func (d *declarations) undeclared(u *use) model.Finding {
+	if u.Requirement == "" {
 		return remark("undeclared", model.NoWheelToDeclare{WheelUse: u.WheelUse})
-	case u.optional || !u.Evidence.AtLoad():
+	}
+	if u.optional || !u.Evidence.AtLoad() {
 		return remark("undeclared", model.LeftToUsers{WheelUse: u.WheelUse})
-	case carrier >= 0:
-		return remark("undeclared", model.LeftToDependency{WheelUse: u.WheelUse, Dependency: carriers[carrier].Name})
+	}
+	for _, carrier := range d.carriers() {
+		if allows(carrier, u.major) {
+			return remark("undeclared", model.LeftToDependency{WheelUse: u.WheelUse, Dependency: carrier.Name})
+		}
 	}
 	return problem("undeclared", model.NotDeclared{WheelUse: u.WheelUse})
+}
+
+func (d *declarations) requires(name string) bool {
+	return slices.ContainsFunc(d.others, func(r pydist.Requirement) bool { return r.Name == name })
 }
 
 // forOtherMajors finds the requirements that every user gets, and that are for a major which no binary links.
@@ -140,7 +150,7 @@ func (d *declarations) forOtherMajors(u *uses, blamed map[string]bool) (findings
 		suits := slices.ContainsFunc(u.majors, func(major int) bool { return allows(r, major) })
 		if u.certain && !suits && !blamed[r.String()] && !isToolOnly(r) {
 			blamed[r.String()] = true
-			findings = append(findings, problem("wrong-major", model.RequiresOtherMajor{Declared: r.String(), For: inventory.MajorsOf(r), Built: u.majors}))
+			findings = append(findings, problem("wrong-major", model.RequiresOtherMajor{Name: r.Name, Declared: r.String(), For: inventory.MajorsOf(r), Built: u.majors}))
 		}
 	}
 	return findings
@@ -152,13 +162,10 @@ func isToolOnly(r pydist.Requirement) bool {
 	return packages != nil && !slices.ContainsFunc(catalog.Libraries, func(l catalog.Library) bool { return slices.Contains(packages, l.Package) })
 }
 
-// carriers returns the dependencies that may bring CUDA's libraries. Their own requirements are not in this
+// findCarriers returns the dependencies that may bring CUDA's libraries. Their own requirements are not in this
 // wheel, so the signs are these: the requirement speaks of CUDA, as libraft-cu12 and jax[cuda12] do; a binary
 // links a library of that name, such as libtorch_cuda.so; or the Python code uses the likes of torch.cuda.
-func (d *declarations) carriers(u *uses) (carriers []pydist.Requirement) {
-	if !slices.ContainsFunc(u.all, func(each *use) bool { return each.Evidence.AtLoad() && !d.supplies(each) }) {
-		return nil
-	}
+func (d *declarations) findCarriers() []pydist.Requirement {
 	linked := map[string]bool{}
 	for _, b := range d.contents.own {
 		for _, link := range linksOf(b, inventory.Unmet) {
@@ -181,12 +188,8 @@ func speaksOfCUDA(r pydist.Requirement) bool {
 // supplierOf returns the dependency that a library from outside the wheel is named after, or "":
 // torch for libtorch_cuda.so, and libraft-cu12 for libraft.so.
 func (d *declarations) supplierOf(library string) string {
-	firstWord := func(name string) string {
-		name = strings.TrimPrefix(strings.ToLower(name), "lib")
-		return name[:strings.IndexAny(name+".", "._-")]
-	}
 	for _, r := range d.others {
-		if firstWord(r.Name) == firstWord(library) {
+		if pydist.IsLibraryOf(r.Name, library) {
 			return r.Name
 		}
 	}
@@ -196,14 +199,11 @@ func (d *declarations) supplierOf(library string) string {
 // cudaModules returns the normalized names that ".cuda" follows in the Python code, as "torch" in torch.cuda.
 func (c *contents) cudaModules() map[string]bool {
 	names := map[string]bool{}
-	c.anyScript(func(code string) bool {
-		for {
-			before, after, found := strings.Cut(code, ".cuda")
-			if !found {
-				return false
-			}
-			names[pydist.NormalizeName(before[len(strings.TrimRightFunc(before, isInName)):])], code = true, after
+	for _, path := range c.scripts {
+		pieces := strings.Split(wants.CodeOf(c.inv.Host, path), ".cuda")
+		for _, before := range pieces[:len(pieces)-1] {
+			names[pydist.NormalizeName(before[len(strings.TrimRightFunc(before, isInName)):])] = true
 		}
-	})
+	}
 	return names
 }

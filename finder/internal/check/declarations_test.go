@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -144,7 +145,7 @@ func TestTheLinesThatItNeeds(t *testing.T) {
 			result := c.wheel.check(t)
 			assert.Equal(t, c.requires, result.Requires)
 			assert.ElementsMatch(t, c.optional, result.Optional)
-			c.wheel.requires = append(result.Requires, result.Optional...)
+			c.wheel.requires, c.wheel.texts = slices.Concat(result.Requires, result.Optional, list{"cudapathfinder"}), texts{"pkg/__init__.py": callsUs}
 			assert.Empty(t, c.wheel.check(t).Findings, "the lines cure it")
 		})
 	}

@@ -38,6 +38,9 @@ func (c *contents) forPackager(reason model.Reason) model.Reason {
 	case model.Damaged:
 		r.Path = c.name(r.Path)
 		return r
+	case model.MissingSymbols:
+		r.NeededBy, r.Library = model.File{Path: c.name(r.NeededBy.Path)}, model.File{Path: c.name(r.Library.Path)}
+		return r
 	case model.CodeInPart:
 		for i, path := range r.Without {
 			r.Without[i] = c.name(path)

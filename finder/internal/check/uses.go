@@ -57,13 +57,10 @@ func usesOf(c *contents, declared *declarations, given int) *uses {
 	slices.SortStableFunc(u.all, func(a, b *use) int {
 		return cmp.Or(a.major-b.major, strings.Compare(a.item.Library.Name, b.item.Library.Name))
 	})
-	isLinked := func(library *catalog.Library) bool {
-		return slices.ContainsFunc(c.account.For(library), func(w wants.Want) bool { return w.Evidence.AtLoad() })
-	}
 	for _, each := range u.all {
 		each.By = sortedSet(each.By)
 		each.declare(c)
-		each.optional = c.account.SeemsOptional(each.item.Library, each.major, isLinked) && !declared.supplies(each)
+		each.optional = c.account.SeemsOptional(each.item.Library, each.major, c.links) && !declared.supplies(each)
 	}
 	return u
 }

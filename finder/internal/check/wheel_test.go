@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,6 +79,8 @@ func verdicts(t *testing.T, result model.WheelCheck) (names list) {
 		cause, advice := report.FindingWords(finding)
 		assert.NotContains(t, cause+advice, "%!")
 		assert.NotContains(t, cause, "site-packages", "paths are the archive's")
+		_, refusal := check.ParseIgnored(list{finding.Check})
+		assert.Equal(t, finding.Check == "archive", refusal != nil, "%s can be ignored", finding.Check)
 		names = append(names, name)
 	}
 	return names
@@ -89,7 +92,19 @@ type rule struct {
 	want  list
 }
 
+// testRules leaves out how a wheel reaches its libraries, which few of the rules' wheels trouble to do.
 func testRules(t *testing.T, rules []rule) {
+	isOfReach := func(name string) bool {
+		return strings.HasSuffix(name, "NotReached") || strings.HasSuffix(name, "ImportsUndeclared")
+	}
+	for _, r := range rules {
+		t.Run(r.name, func(t *testing.T) {
+			assert.Equal(t, r.want, append(list(nil), slices.DeleteFunc(verdicts(t, r.wheel.check(t)), isOfReach)...))
+		})
+	}
+}
+
+func testWholeRules(t *testing.T, rules []rule) {
 	for _, r := range rules {
 		t.Run(r.name, func(t *testing.T) { assert.Equal(t, r.want, verdicts(t, r.wheel.check(t))) })
 	}
@@ -107,9 +122,13 @@ func TestWhatIsRead(t *testing.T) {
 		{"Windows", wheel{tag: "win_amd64", files: files{"pkg/_core.PYD": links("CUBLAS64_12.dll")}}, undeclared},
 		{"macOS", wheel{tag: "macosx_11_0_arm64", files: core(cublas)}, nil},
 		{"pure Python", wheel{tag: "any", texts: texts{"pkg/__init__.py": ""}}, nil},
-		{"another CPU's library", wheel{files: core(binary{Arch: "arm64", Needed: cublas.Needed})}, list{"ForOtherPlatform"}},
+		{"only another CPU's libraries", wheel{files: core(binary{Arch: "arm64", Needed: cublas.Needed})}, list{"!ForOtherPlatform"}},
+		{"one for another CPU too", wheel{files: files{"pkg/_core.so": {}, "pkg/arm/_core.so": {Arch: "arm64"}}}, list{"ForOtherPlatform"}},
+		{"an empty extension", wheel{files: core(binary{}), texts: texts{"pkg/_more.abi3.so": ""}}, list{"!Damaged"}},
+		{"a pointer in place of the only library", wheel{texts: texts{"pkg/libcore.so": "version https://git-lfs"}}, list{"!Damaged"}},
+		{"a link that a binary needs", wheel{files: core(links("libz.so")), texts: texts{"pkg/libz.so": "libz.so.1"}}, list{"LinksOutside", "!Damaged"}},
 		{"a library that is cut short", wheel{texts: texts{"pkg/_core.so": elf[:100]}}, list{"!Damaged"}},
-		{"a link, or a linker's script", wheel{texts: texts{"pkg/libz.so": "libz.so.1"}}, nil},
+		{"a link, or a linker's script", wheel{files: core(binary{}), texts: texts{"pkg/libz.so": "libz.so.1"}}, nil},
 		{"ELF that is no library", wheel{texts: texts{"pkg/kernel.cubin": elf[:100]}}, nil},
 		{"two dist-infos", wheel{texts: texts{"other-1.0.dist-info/METADATA": ""}}, list{"!NotAWheel"}},
 		{"a vendored dist-info", wheel{texts: texts{"pkg/_vendor/other-1.0.dist-info/METADATA": ""}}, nil},

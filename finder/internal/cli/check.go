@@ -8,6 +8,10 @@ import (
 // checkWheels examines the wheels that Python has unpacked. For each "wheel" there is one of every other
 // record: the folder that it is in, or else why it was refused.
 func checkWheels(in invocation) (result, *model.Problem) {
+	ignored, problem := check.ParseIgnored(in.arguments.All("ignore"))
+	if problem != nil {
+		return result{}, problem
+	}
 	var wheels []model.WheelCheck
 	paths := in.arguments.All("wheel")
 	defer in.progress.End()
@@ -26,6 +30,7 @@ func checkWheels(in invocation) (result, *model.Problem) {
 			wheel = check.Numbered(in.session.Inventory.Host, path, record("wheel-folder"))
 		}
 		wheels = append(wheels, check.Examine(in.session, wheel))
+		ignored.Apply(&wheels[i])
 	}
 	return result{text: in.style.Wheels(wheels), failed: !model.AllPass(wheels)}, nil
 }

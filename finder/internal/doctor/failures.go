@@ -189,7 +189,12 @@ func isAbsentLibraryOf(distribution string, fault inventory.Fault) bool {
 
 // causeOf returns the problem that accounts for a failed load, or nil. It prefers one that the package's survey has.
 func (r failureReader) causeOf(p examined, f failure) *model.Problem {
-	if need := p.need(f.lacking.Component); f.lacksCUDA() && need != nil && need.IsUnmet() {
+	at := slices.IndexFunc(f.faults, func(fault inventory.Fault) bool { return r.accountsFor(fault.Reason, f) })
+	culprit := f.lacking
+	if at >= 0 && !f.lacksCUDA() {
+		culprit = r.session.Inventory.FileTarget(f.faults[at].Library)
+	}
+	if need := p.need(culprit.Component); !culprit.Driver && need != nil && need.IsUnmet() {
 		return need.Problem
 	}
 	for _, problem := range p.Problems() {
@@ -197,7 +202,6 @@ func (r failureReader) causeOf(p examined, f failure) *model.Problem {
 			return problem
 		}
 	}
-	at := slices.IndexFunc(f.faults, func(fault inventory.Fault) bool { return r.accountsFor(fault.Reason, f) })
 	switch {
 	case at >= 0 && !f.faults[at].Absent():
 		return r.orAnotherCopy(p, f, f.faults[at].Problem)

@@ -64,6 +64,8 @@ type Finding struct {
 	Check string
 	// Remark marks what needs no action.
 	Remark bool
+	// Ignored marks a remark that would be a problem, but for the user's word.
+	Ignored bool
 	// Packages are those that it hurts.
 	Packages []string
 	Reason   Reason

@@ -24,6 +24,11 @@ type (
 	}
 	// NotAWheel: the archive doesn't have exactly one dist-info folder with a METADATA.
 	NotAWheel struct{ Found int }
+	// NotIgnorable: a value of --ignore names none of the findings.
+	NotIgnorable struct {
+		Value    string
+		Findings []string
+	}
 )
 
 // WheelUse is a CUDA library that a wheel's binaries use, and the requirement that would supply it.
@@ -59,11 +64,13 @@ type (
 		WheelUse
 		Declared, Symbol string
 	}
+	// ImportsUndeclared: a Python file imports a module that the wheel doesn't require.
+	ImportsUndeclared struct{ Module, By string }
 	// RequiresOtherMajor: a requirement is for a major that no binary was built for.
 	RequiresOtherMajor struct {
-		Declared string
-		For      []int
-		Built    []int
+		Name, Declared string
+		For            []int
+		Built          []int
 	}
 )
 
@@ -76,6 +83,16 @@ type (
 		Symbols         []string
 		Through         string
 	}
+	// NotReached: no run path leads to the wheels of some libraries that are linked and declared. IsUnsure says that they
+	// may be loaded first all the same.
+	NotReached struct {
+		Libraries, By []string
+		IsUnsure      bool
+	}
+	// LinksOutside: some libraries that are not CUDA's are in neither the wheel nor, by their names, a dependency.
+	LinksOutside struct{ Libraries, By []string }
+	// AsksExecStack: some libraries ask for an executable stack.
+	AsksExecStack struct{ Binaries []string }
 	// TwoMajorsLinked: one binary brings in the libraries of two majors.
 	TwoMajorsLinked struct{ Binary, First, Second string }
 	// BuildRunPath: a run path names a folder that only the build machine is likely to have.
@@ -96,6 +113,8 @@ type (
 	ForOtherPlatform struct {
 		Paths    []string
 		OS, Arch string
+		// AreAll says that the wheel has no other.
+		AreAll bool
 	}
 )
 

@@ -4,10 +4,13 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 
 	"cudapathfinder/finder/internal/binfile"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/pydist"
 )
 
 // faults returns the problems among the loader's refusals that are not about CUDA's libraries, each cause once.
@@ -66,7 +69,7 @@ func (r *reading) excuseFor(fault inventory.Fault, someLoad bool) (_ model.Guess
 		if r.areDefinedNearby(reason) {
 			return model.LoadedByOwnCode, true
 		}
-		return model.SeemsOptional, someLoad && r.anotherLoadsWith(reason.Linked, reason.NeededBy)
+		return model.SeemsOptional, r.isNamedForARelease(reason) || someLoad && r.anotherLoadsWith(reason.Linked, reason.NeededBy)
 	case model.MissingSymbols:
 		return model.SeemsOptional, !reason.Driver && isOthers(reason.Library, reason.NeededBy) && r.anotherLoadsWith([]model.File{reason.Library}, reason.NeededBy)
 	case model.Damaged:
@@ -87,6 +90,15 @@ func (r *reading) anotherLoadsWith(linked []model.File, neededBy model.File) boo
 		}
 	}
 	return true
+}
+
+// isNamedForARelease reports whether a file is named for one release of a framework that it links, as ops_torch26.so
+// is. Its package chooses among such builds, and may need none of them. A trial shows whether it does.
+func (r *reading) isNamedForARelease(reason model.UndefinedSymbols) bool {
+	name := pydist.NormalizeName(r.inv.Host.Base(reason.NeededBy.Path))
+	return slices.ContainsFunc(reason.Linked, func(library model.File) bool {
+		return isOthers(library, reason.NeededBy) && strings.Contains(name, library.Owner.Name+strconv.Itoa(library.Owner.Version.Major()))
+	})
 }
 
 func isOthers(library, neededBy model.File) bool {
@@ -119,7 +131,7 @@ func (r *reading) areDefinedNearby(reason model.UndefinedSymbols) bool {
 // doubtAided tells of the libraries outside the catalog that a binary gets only if something has loaded them:
 // the package's own, and those of a framework that it doesn't require.
 func (r *reading) doubtAided(o *Outcome) {
-	if o.Load == nil {
+	if o.Load == nil || !r.onlyWaitForDriver(o.faults...) { // A binary that wouldn't load anyway has been told of.
 		return
 	}
 	for _, link := range o.Binary.Links {

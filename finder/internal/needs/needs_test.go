@@ -91,6 +91,10 @@ func TestWhatAPackageReallyGets(t *testing.T) {
 			}
 			m.Package("app", []string{"engine"}, build("start"), build("stop"))
 		}},
+		{name: "only builds that are named for other releases", doubt: "seem optional", setUp: func(m machine) {
+			engine(m)
+			m.Package("app", []string{"engine"}, m.Library("app/ops_engine12.so", binary{Needed: []string{"libc10.so", "libcudart.so.12"}, Imports: calls("stop")}))
+		}},
 		{name: "a framework that has its own preloader", doubt: "preloads", setUp: func(m machine) {
 			m.Package("engine", []string{"cuda-pathfinder"}, m.Plain("engine/libengine.so", linksRuntime...))
 			app(m, binary{Needed: []string{"libengine.so"}}, "engine")

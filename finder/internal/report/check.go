@@ -33,7 +33,7 @@ func (s Style) wheelText(w *model.WheelCheck) string {
 	}
 	b.WriteString("\n")
 	if w.OS != "" && len(w.Requires)+len(w.Optional) == 0 {
-		b.WriteString("\nIts binaries show no need for any of NVIDIA's wheels.\n")
+		b.WriteString("\nIts binaries link none of CUDA's libraries, and name none. They may still open some, by names\nthat they put together.\n")
 	}
 	writeBlock(&b, "Its binaries need:", prefixed("Requires-Dist: ", w.Requires))
 	writeBlock(&b, "Parts of it can also use:", prefixed("Requires-Dist: ", w.Optional))
@@ -93,7 +93,11 @@ func wheelJSON(w model.WheelCheck) any {
 	for _, each := range w.Served {
 		served = append(served, each.Capability.Target(), string(each.Runs))
 	}
-	return slices.Concat(members, gpuCodeMembers(wheelCode(w)), object{"serves", served, "findings", array(w.Findings, findingJSON)})
+	return slices.Concat(members, gpuCodeMembers(wheelCode(w)), object{"serves", served, "findings", array(w.Findings, wheelFindingJSON)})
+}
+
+func wheelFindingJSON(f model.Finding) any {
+	return append(findingJSON(f).(object), "ignored", f.Ignored)
 }
 
 func wheelCode(w model.WheelCheck) model.GPUCode {

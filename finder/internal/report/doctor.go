@@ -75,81 +75,6 @@ func counted(count int, noun string) string {
 	return fmt.Sprintf("%d %ss", count, noun)
 }
 
-// packageTable has a row for each package. Where several have one verdict and no more to say, they share a line.
-func (s Style) packageTable(d *model.Diagnosis) string {
-	if len(d.Packages) == 0 {
-		return "No installed package uses CUDA.\n"
-	}
-	const mostRows = 2
-	var rows []row
-	var lines string
-	for _, standing := range []model.Standing{model.HasProblem, model.Unverified, model.Sound} {
-		alike := slices.DeleteFunc(slices.Clone(d.Packages), func(p model.Examined) bool { return d.StandingOf(p) != standing })
-		if len(alike) > mostRows && standing != model.Unverified && !s.All {
-			lines += s.sharedLine(standing, alike)
-			continue
-		}
-		for _, p := range alike {
-			rows = append(rows, s.packageRow(d, p))
-		}
-	}
-	return s.table(rows) + lines
-}
-
-func (s Style) packageRow(d *model.Diagnosis, p model.Examined) row {
-	r := row{plain, []string{strings.TrimSpace(s.short(p.Package) + " " + string(p.Version)), "", "ok" + supplyText(p.Libraries)}}
-	if p.CUDA != 0 {
-		r.cells[1] = fmt.Sprintf("CUDA %d", p.CUDA)
-	}
-	switch d.StandingOf(p) {
-	case model.HasProblem:
-		r.colour, r.cells[2] = red, counted(d.ProblemsOf(p.Package), "problem")
-	case model.Unverified:
-		r.colour, r.cells[2] = yellow, "unverified: "+doubtTexts(p.Doubts)[0]
-	}
-	return r
-}
-
-func (s Style) sharedLine(standing model.Standing, packages []model.Examined) string {
-	const mostNamed = 8
-	var names []string
-	for _, p := range packages {
-		names = append(names, s.short(p.Package))
-	}
-	verdict := "are ok"
-	if standing == model.HasProblem {
-		verdict = "have a problem"
-	}
-	return s.wrap(fmt.Sprintf("%d packages %s: %s.", len(packages), verdict, firstOf(names, mostNamed)), "  ")
-}
-
-// supplyText says where a package's libraries come from, as in ", with 14 libraries from wheels".
-func supplyText(needs []model.Need) string {
-	names := map[model.Source]string{
-		model.Override: "an override", model.Wheel: "wheels", model.Conda: "conda", model.Environment: "a toolkit", model.System: "the system",
-	}
-	count, sources := 0, []string{}
-	for _, need := range needs {
-		if need.Found != nil && !need.Driver {
-			count++
-			if name := names[need.Found.Source]; name != "" && !slices.Contains(sources, name) {
-				sources = append(sources, name)
-			}
-		}
-	}
-	text := fmt.Sprintf(", with %d libraries", count)
-	switch count {
-	case 0:
-		return ""
-	case 1:
-		text = ", with 1 library"
-	}
-	if len(sources) > 0 {
-		text += " from " + listText(sources)
-	}
-	return text
-}
-
 // listText joins names as in "a, b and c".
 func listText(names []string) string {
 	if last := len(names) - 1; last > 0 {
@@ -205,6 +130,9 @@ func (s Style) writeFinding(b *strings.Builder, finding model.Finding) {
 		label, tint = "Remark", yellow
 	}
 	heading := label
+	if finding.Ignored {
+		heading += " (an ignored problem)"
+	}
 	if len(finding.Packages) > 0 {
 		heading += " for " + fewText(finding.Packages)
 	}

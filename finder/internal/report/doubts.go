@@ -53,6 +53,9 @@ func unverifiedWords(r model.NotVerified) words {
 		}
 	}
 	w := say("Not verified.\n%s", strings.Join(lines, ".\n"))
+	if len(lines) == 1 {
+		w = say("Not verified:%s", strings.TrimPrefix(lines[0], r.Packages[0].Name+":"))
+	}
 	if toActivate != nil {
 		w.advice = `If a load fails for want of a preload, "cudapathfinder activate ` + toActivate[0] + `" makes one.`
 	}

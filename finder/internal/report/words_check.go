@@ -17,6 +17,8 @@ func archiveWords(reason model.Reason, _ model.Cure) words {
 		return say("It is not a wheel: it has no NAME-VERSION.dist-info/METADATA")
 	case model.BadArchive:
 		return badArchiveWords(r)
+	case model.NotIgnorable:
+		return say("--ignore takes FINDING or FINDING:WORD, and not %.60q", r.Value).then("The findings are " + listText(r.Findings) + ".")
 	}
 	return words{}
 }
@@ -64,6 +66,8 @@ func declarationWords(reason model.Reason, _ model.Cure) words {
 	case model.LooseMinimum:
 		return say("%s must have %s, but %s allows releases that lack it", useText(r.WheelUse), r.Symbol, r.Declared).
 			then("Require " + r.Requirement + ".")
+	case model.ImportsUndeclared:
+		return say("%s imports %s, which the wheel doesn't require", r.By, r.Module).then("Add it to the wheel's dependencies.")
 	case model.RequiresOtherMajor:
 		return say("The wheel requires %s, which is for %s, but its binaries link %s", r.Declared, cudaText(r.For), cudaText(r.Built)).
 			then("Require the build for " + cudaText(r.Built) + " in its place.")
@@ -104,6 +108,13 @@ func builtBinaryWords(reason model.Reason, _ model.Cure) words {
 			return say("%s calls %s without linking %s, and so relies on %s to bring it in", r.Binary, someOf(r.Symbols), r.Library, r.Through).then(advice)
 		}
 		return say("%s calls %s, but %s is neither linked nor preloaded", r.Binary, someOf(r.Symbols), r.Library).then(advice)
+	case model.NotReached:
+		return notReachedWords(r)
+	case model.LinksOutside:
+		return say("The wheel lacks %s, linked by %s", fewText(r.Libraries), someOf(r.By)).
+			then("Unless a repair copies that in, or a dependency loads it, users must have it on their system.")
+	case model.AsksExecStack:
+		return say("glibc 2.41 and later refuse %s, which asks for an executable stack", someOf(r.Binaries)).then("Link with -Wl,-z,noexecstack.")
 	case model.TwoMajorsLinked:
 		return say("%s brings in %s and %s, which belong to different CUDA majors", r.Binary, r.First, r.Second).
 			then("Build it, and the libraries that it links, with one toolkit.")
@@ -117,9 +128,22 @@ func builtBinaryWords(reason model.Reason, _ model.Cure) words {
 		return say("The wheel holds its own copy of CUDA's %s", someOf(r.Paths)).
 			then("A process that uses another CUDA package may get both copies. Exclude it from the repair, and require its wheel.")
 	case model.ForOtherPlatform:
+		if r.AreAll {
+			return say("The wheel is tagged for %s/%s, but none of its libraries is built for that: %s", r.OS, r.Arch, someOf(r.Paths))
+		}
 		return say("What isn't built for %s/%s was not checked: %s", r.OS, r.Arch, someOf(r.Paths))
 	}
 	return words{}
+}
+
+func notReachedWords(r model.NotReached) words {
+	w := say("The loader won't find %s for %s, as no run path leads to NVIDIA's wheels", fewText(r.Libraries), someOf(r.By))
+	if r.IsUnsure {
+		w.cause += ". The package or a dependency may load that first, which is not verified"
+		return w.then(`To see, install the wheel and run "cudapathfinder doctor".`)
+	}
+	w.cause += ", and nothing preloads them"
+	return w.then("Import the module with cudapathfinder.import_extension, and require cudapathfinder.")
 }
 
 func builtCodeWords(reason model.Reason, _ model.Cure) words {

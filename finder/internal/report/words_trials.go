@@ -113,7 +113,7 @@ func statusText(status int) string {
 
 // excerpt makes one short line of a package's own words.
 func excerpt(text string) string {
-	const most = 400
+	const most = 300
 	text = strings.TrimRight(printable(strings.Join(strings.Fields(text), " ")), ".:")
 	if letters := []rune(text); len(letters) > most {
 		return string(letters[:most]) + " [...]"
@@ -123,9 +123,9 @@ func excerpt(text string) string {
 
 // loadText says who asked, for what, and why the loader gave up.
 func loadText(load model.FailedLoad) string {
-	text := load.Name + " can't be loaded"
+	text, link := load.Name+" can't be loaded", "as"
 	if load.Asker != "" {
-		text = load.Asker + " asked for " + load.Name
+		text, link = load.Asker+" asked for "+load.Name, "but"
 	}
 	isOwn := load.NeededBy == "" || load.NeededBy == load.Name
 	user := load.NeededBy
@@ -136,15 +136,15 @@ func loadText(load model.FailedLoad) string {
 	case load.Fault == model.NoFile && load.NeededBy == "":
 		return text + ", which was not found"
 	case load.Fault == model.NoFile:
-		return fmt.Sprintf("%s, but %s needs %s, which was not found", text, user, load.Library)
+		return fmt.Sprintf("%s, %s %s needs %s, which was not found", text, link, user, load.Library)
 	case load.Fault == model.NoSymbol:
-		return fmt.Sprintf("%s, but %s uses %s, which nothing defines", text, user, load.Symbol)
+		return fmt.Sprintf("%s, %s %s uses %s, which nothing defines", text, link, user, load.Symbol)
 	case load.Fault == model.NoVersion:
-		return fmt.Sprintf("%s, but %s needs version %s, which %s lacks", text, user, load.Version, load.Library)
+		return fmt.Sprintf("%s, %s %s needs version %s, which %s lacks", text, link, user, load.Version, load.Library)
 	case load.Said != "":
 		return text + ": " + excerpt(load.Said)
 	}
-	return text + ", but the loader refused " + cmp.Or(load.Library, "it")
+	return text + ", " + link + " the loader refused " + cmp.Or(load.Library, "it")
 }
 
 // commandVerdict is the first line about a watched command that has no problem to be told.

@@ -24,15 +24,25 @@ func (a *Account) SeemsOptional(library *catalog.Library, major int, gets func(*
 }
 
 // isOnlyForPlugIn reports whether a linked library is an add-on that no requirement brings, and some other binary
-// uses CUDA without it, as onnxruntime does without TensorRT.
+// does without it, as onnxruntime does without TensorRT. That binary must use CUDA, and all of the toolkit that the
+// plug-in uses, or else it is only a helper.
 func (a *Account) isOnlyForPlugIn(library *catalog.Library, major int) bool {
 	brings := func(w Want) bool {
 		listed := w.Target.Package()
 		return w.IsCertainRequirement() && (listed == library.Package || slices.Contains(listed.Pulls(major), library.Package))
 	}
+	links := func(b *inventory.Binary, library *catalog.Library) bool {
+		return slices.ContainsFunc(a.For(library), func(w Want) bool { return w.Binary == b && w.Evidence.AtLoad() })
+	}
 	doesWithout := func(b *inventory.Binary) bool {
-		links := func(w Want) bool { return w.Binary == b && w.Evidence.AtLoad() }
-		return !slices.ContainsFunc(a.For(library), links) && (slices.ContainsFunc(a.Wants, links) || hasGPUCode(b))
+		usesCUDA := hasGPUCode(b)
+		for _, w := range a.Wants {
+			if other := w.Target.ID.Library; w.Evidence.AtLoad() && isToolkits(other) && links(w.Binary, library) && !links(b, other) {
+				return false
+			}
+			usesCUDA = usesCUDA || w.Binary == b && w.Evidence.AtLoad()
+		}
+		return usesCUDA && !links(b, library)
 	}
 	return !isToolkits(library) && !slices.ContainsFunc(a.Wants, brings) && slices.ContainsFunc(a.Binaries, doesWithout)
 }

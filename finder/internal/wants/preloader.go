@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
@@ -69,19 +70,27 @@ func isPreloader(code string) bool {
 // FindScript returns the first Python file in whose code a test finds something, or "". A preloader must run early, so
 // only the topmost files are read: torch has 2000 below them.
 func (a *Account) FindScript(test func(code string) bool) string {
-	const mostScripts, mostText = 200, 1 << 20
+	const mostScripts = 200
 	scripts := slices.Compact(slices.SortedFunc(slices.Values(a.Package.Scripts), shallowFirst))
-	for _, path := range scripts[:min(len(scripts), mostScripts)] {
-		if text := a.reader.inv.Host.Text(path, mostText); test(text) && test(withoutComments(text)) {
+	return FindScriptAmong(a.reader.inv.Host, scripts[:min(len(scripts), mostScripts)], test)
+}
+
+// FindScriptAmong returns the first of some Python files in whose code a test finds something, or "".
+func FindScriptAmong(h *host.Host, scripts []string, test func(code string) bool) string {
+	for _, path := range scripts {
+		if test(h.Text(path, mostText)) && test(CodeOf(h, path)) { // Few files pass, so few need their comments cut.
 			return path
 		}
 	}
 	return ""
 }
 
-func withoutComments(text string) string {
+const mostText = 1 << 20
+
+// CodeOf returns a Python file without its comments.
+func CodeOf(h *host.Host, path string) string {
 	var code strings.Builder
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(h.Text(path, mostText)) {
 		line, _, _ = strings.Cut(line, "#")
 		code.WriteString(line + "\n")
 	}
