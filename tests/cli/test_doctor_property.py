@@ -12,7 +12,7 @@ import zipfile
 
 import pytest
 
-from tests.support import cache, fake, real
+from tests.support import cache, fake, real, stack
 from tests.support.command import Command
 
 SEEDS = int(os.environ.get("CUDAPATHFINDER_TEST_SEEDS", "8"))
@@ -25,7 +25,7 @@ import json, os, sys
 def imports(name):
     if not os.fork():
         try: __import__(name)
-        except OSError: os._exit(1)
+        except (ImportError, OSError): os._exit(1)
         os._exit(0)
     return os.wait()[1] == 0
 print(json.dumps([name for name in sys.argv[1:] if not imports(name)]))
@@ -165,3 +165,47 @@ def test_a_failing_import_is_named_and_its_fix_hurts_no_one(seed, tmp_path, inde
     # What is left has no fix, and then the doctor names whom a fix would hurt.
     for problem in problems:
         assert any(name in (problem["advice"] or "") for name in packages), problem
+
+
+def with_a_fault(folder, seed, fault):
+    """Install a random stack. Return it, its command line, and the packages that can't import."""
+    installed = stack.Stack(folder / "site", random.Random(seed))
+    installed.install(fault)
+    cli, names = Command(folder, [folder / "site"]), [each.name for each in installed.packages]
+    return installed, cli, set(json.loads(cli.start(cli.python, "-c", IMPORT_EACH, *names).stdout))
+
+
+def each_fault(faults):
+    return [(fault, seed) for seed, fault in enumerate(faults * max(SEEDS // 4, 1))]
+
+
+@pytest.mark.parametrize(("fault", "seed"), each_fault(stack.FAULTS))
+def test_one_fault_is_one_problem(tmp_path, fault, seed):
+    installed, cli, failing = with_a_fault(tmp_path, seed, fault)
+    assert installed.victim.name in failing
+    for options in ([], ["--no-import"]):
+        findings = cli.json("doctor", *options, status=1)["findings"]
+        (problem,) = [each for each in findings if each["severity"] == "problem"]
+        assert set(problem["packages"]) - {"engine"} == failing, problem
+        assert bool(problem["seen"]) == (not options), problem
+
+
+@pytest.mark.parametrize(("fault", "seed"), each_fault([None, None, *stack.FAULTS]))
+def test_every_command_agrees_with_the_loader(tmp_path, fault, seed):
+    installed, cli, failing = with_a_fault(tmp_path, 1000 + seed, fault)
+    reports = [cli.json("doctor", *options, status=None) for options in ([], ["--no-import"])]
+    tried, read = ({each["name"]: each["verdict"] for each in r["packages"]} for r in reports)
+    for package in installed.packages:
+        name = package.name
+        truth = "problem" if name in failing else "ok"
+        assert tried[name] == truth, reports[0]["findings"]
+        assert read[name] in (truth, "unverified"), reports[1]["findings"]
+        assert cli.json("needs", name, status=None)["verdict"] in (read[name], "unverified")
+        is_wheels_fault = package is installed.victim and fault in stack.WHEEL_FAULTS
+        cli("check", package.wheel(tmp_path), status=int(is_wheels_fault))
+
+    # A preload cures just what is out of reach, and says what else is wrong only once a load fails.
+    first_line = f"import cudapathfinder as c; c.preload_for({str(installed.victim.core)!r}); "
+    is_cured = fault in (None, stack.nothing_reaches_the_wheels)
+    done = cli.start(cli.python, "-c", first_line + "import alpha", status=None)
+    assert (done.returncode == 0) == is_cured, done.stderr

@@ -1,0 +1,117 @@
+package doctor_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"cudapathfinder/finder/internal/report"
+	"cudapathfinder/finder/internal/session/sessiontest"
+)
+
+// framework installs "trainer". Its build for the CPU, with a major of zero, lacks the half for CUDA.
+func framework(m machine, version string, major int, requires ...string) {
+	files := []string{m.Library("trainer/libcore.so", binary{Defines: []string{"start"}})}
+	if major != 0 {
+		m.CUDART(major)
+		needed := []string{"libcore.so", fmt.Sprintf("libcudart.so.%d", major)}
+		files = append(files, m.Library("trainer/libcore_cuda.so", binary{Needed: needed, RunPath: "$ORIGIN:" + toWheels}))
+	}
+	m.Distribution("trainer", version, requires, append(files, m.File("trainer/__init__.py", ""))...)
+}
+
+func companion(m machine, name, requirement, calls string, needed ...string) {
+	core := binary{Needed: append(needed, "libcore.so"), Imports: map[string][]string{"": {calls}}}
+	m.Package(name, []string{requirement}, m.Library(name+"/_C.so", core))
+}
+
+func withGPU() machine {
+	m := sessiontest.New()
+	m.Driver("580.65.06")
+	return m
+}
+
+func TestACauseBetweenPackagesStandsForWhatFollows(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		setUp func(machine)
+		want  []string
+		// says is part of the first finding's words, and fix its command.
+		says, fix string
+	}{
+		{"companions that fit", func(m machine) {
+			framework(m, "2.0", 12)
+			companion(m, "a", "trainer==2.0", "start", "libcudart.so.12")
+		}, nil, "", ""},
+		{"a framework that was downgraded", func(m machine) {
+			framework(m, "1.0", 12)
+			companion(m, "a", "trainer==2.0", "stop", "libcudart.so.13")
+			companion(m, "b", "trainer==2.0", "start", "libcudart.so.13")
+		}, []string{"broken-requirement: a b"}, "trainer 1.0 is installed", "pip install trainer==2.0"},
+		{"and what it brought along", func(m machine) {
+			framework(m, "1.0", 12, "kernels==1.0")
+			linking(m, "kernels", "libcudart.so.12")
+			companion(m, "a", "trainer==2.0", "stop", "libcudart.so.13")
+			m.Package("b", []string{"trainer==2.0", "kernels>=2"}, m.Library("b/_C.so", binary{Needed: []string{"libcore.so"}}))
+		}, []string{"broken-requirement: a b"}, "trainer==2.0", `pip install trainer==2.0 "kernels>=2"`},
+		{"a companion for a later major", func(m machine) {
+			framework(m, "2.0", 12)
+			companion(m, "a", "trainer", "start", "libcudart.so.13")
+		}, []string{"other-framework: a"}, "with CUDA 13", `pip install "a<1.0" trainer==2.0`},
+		{"a companion for another release", func(m machine) {
+			framework(m, "2.0", 12)
+			companion(m, "a", "trainer", "stop", "libcudart.so.12")
+		}, []string{"other-framework: a"}, "needs stop, which trainer 2.0 lacks", ""},
+		{"a framework for the CPU", func(m machine) {
+			framework(m, "2.0+cpu", 0)
+			companion(m, "a", "trainer", "start", "libcore_cuda.so", "libcudart.so.12")
+		}, []string{"cpu-framework: a"}, "is for the CPU", ""},
+		{"a build for the CPU, by itself", func(m machine) { framework(m, "2.0+cpu", 0) }, []string{"~no-cuda:"}, "no CUDA in it", ""},
+		{"a requirement that has nothing to do with CUDA", func(m machine) {
+			framework(m, "2.0", 12, "requests>=9")
+			m.Distribution("requests", "2.0", nil)
+		}, nil, "", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			m := withGPU()
+			c.setUp(m)
+			d := diagnose(t, m)
+			require.Equal(t, c.want, summary(d))
+			if c.want != nil {
+				assert.Contains(t, report.Cause(d.Findings[0].Reason), c.says)
+				assert.Equal(t, c.fix, strings.Join(d.Findings[0].Cure.Commands, ""))
+			}
+		})
+	}
+}
+
+func TestANamedPackageWithNoCUDA(t *testing.T) {
+	m := withGPU()
+	m.Package("arrays", []string{`arrays-cuda13-plugin[with-cuda]; extra == "cuda13"`})
+	m.Package("plain", nil, m.Plain("plain/_core.so"))
+	d := diagnose(t, m, "arrays", "plain")
+	assert.Equal(t, []string{"no-cuda: arrays", "~no-cuda: plain"}, summary(d))
+	assert.Contains(t, d.Cure.Commands[0], "arrays[cuda13]")
+}
+
+func TestTheFirstScreenSaysWhatToDo(t *testing.T) {
+	m := withGPU()
+	framework(m, "1.0", 12)
+	companion(m, "a", "trainer==2.0", "stop")
+	m.Package("b", nil, m.Library("b/_C.so", binary{Needed: []string{"libcufft.so.11", "libcudart.so.12"}, RunPath: toWheels + ":$ORIGIN/../nvidia/cufft/lib"}))
+	m.Package("c", nil, m.Library("c/_C.so", binary{Needed: []string{"libcublas.so.12", "libcudart.so.12"}, RunPath: toWheels}))
+	for _, name := range []string{"d", "e", "f"} {
+		linking(m, name, "libcudart.so.12")
+	}
+	d := diagnose(t, m)
+	text := report.Style{}.Diagnosis(d, "1.0", "3.12")
+	assert.Equal(t, 1, strings.Count(text, "pip install"), text)
+	assert.Contains(t, text, "\nTo fix them all, run:\n    "+d.Cure.Commands[0]+"\n\n3 packages have a problem: a, b and c.\n4 packages are ok: ")
+	for _, part := range []string{"trainer", "nvidia-cufft-cu12", "nvidia-cublas-cu12"} {
+		assert.Contains(t, d.Cure.Commands[0], part)
+	}
+	assert.Regexp(t, `(?m)^f 1.0 +CUDA 12  ok`, report.Style{All: true}.Diagnosis(d, "1.0", "3.12"))
+}
