@@ -436,7 +436,7 @@ func TestARepair(t *testing.T) {
 		},
 		{
 			about: "a file that is sound", setUp: func(m *machine) { jitLink(m, "12.4.127") },
-			ask: findings("", model.MissingDependency{Name: "libnvJitLink.so.12"}),
+			ask: findings("", model.MissingDependencies{Names: []string{"libnvJitLink.so.12"}}),
 		},
 		{
 			about: "a build that no index has", setUp: func(m *machine) { m.Wheel("trainer", "2.6.0+cu124") },

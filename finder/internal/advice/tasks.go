@@ -138,9 +138,11 @@ func (g gatherer) gather(reason model.Reason) {
 	case model.Missing:
 		t, _ := g.inv.LookUp(r.Target.Kind, r.Target.Name)
 		g.add(need{target: t, cuda: cmp.Or(r.CUDA, t.ID.CUDA()), versions: versionsOf(r.Target), near: r.NeededBy, absent: true})
-	case model.MissingDependency:
-		t := g.inv.FileTarget(r.Name)
-		g.add(need{target: t, cuda: cmp.Or(t.ID.CUDA(), g.inv.Files.Inspect(r.NeededBy.Path).CUDA), near: r.NeededBy.Path, absent: true})
+	case model.MissingDependencies:
+		for _, name := range r.Names {
+			t := g.inv.FileTarget(name)
+			g.add(need{target: t, cuda: cmp.Or(t.ID.CUDA(), g.inv.Files.Inspect(r.NeededBy.Path).CUDA), near: r.NeededBy.Path, absent: true})
+		}
 	case model.TooOld:
 		g.add(g.inPlaceOf(r.File.Path, atLeast(r.Minimum)))
 	case model.OutOfRange:

@@ -40,9 +40,8 @@ func readContents(inv *inventory.Inventory, m *machine) (*contents, *model.Probl
 	found := &inventory.Package{Binaries: c.readFiles(), Distributions: []*pydist.Distribution{c.distribution}}
 	found.Scripts = c.scripts
 	c.account, _ = wants.NewReader(inv).Read(found) // Only a single binary can be a problem.
-	// What a bundled library names in passing is NVIDIA's business. What it links, the wheel needs.
 	c.wants = slices.DeleteFunc(slices.Clone(c.account.Wants), func(w wants.Want) bool {
-		return w.Binary == nil || w.Evidence != model.Linked && c.isBundled(w.By)
+		return w.Binary == nil || w.Evidence == model.Called && c.isBundled(w.By)
 	})
 	return c, nil
 }

@@ -32,6 +32,7 @@ func TestADeclaredLibraryMustBeReached(t *testing.T) {
 		{"our preload", wheel{requires: append(cu12, "cudapathfinder"), files: bare, texts: init(callsUs)}, nil},
 		{"our preload, never called", wheel{requires: append(cu12, "cudapathfinder"), files: bare, texts: init("# cudapathfinder\n")}, problem},
 		{"its own preloader", wheel{requires: cu12, files: bare, texts: init("ctypes.CDLL(site / 'nvidia' / name)")}, remark},
+		{"a global load", wheel{requires: cu12, files: bare, texts: init("ctypes.CDLL(path, mode=ctypes.RTLD_GLOBAL)")}, remark},
 		{"a framework", wheel{requires: append(cu12, "torch"), files: bare, texts: init("torch.cuda.init()")}, remark},
 		{"Windows", wheel{tag: "win_amd64", requires: cu12, files: files{"pkg/_core.pyd": links("cublas64_12.dll")}}, problem},
 		{"a DLL folder", wheel{tag: "win_amd64", requires: cu12, files: files{"pkg/_core.pyd": links("cublas64_12.dll")}, texts: init("os.add_dll_directory(d)")}, remark},

@@ -2,10 +2,12 @@ package doctor
 
 import (
 	"cmp"
+	"slices"
 
-	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/advice"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/resolve"
 	"cudapathfinder/finder/internal/version"
 )
@@ -44,24 +46,40 @@ func (e libraryCheck) checkDependencies() {
 			if dependent.Flaw != nil {
 				continue
 			}
-			for _, name := range dependent.File.Needed {
-				if id := catalog.Identify(name, e.inv.Host.Windows); id.Library != nil && !id.Library.Driver {
-					e.checkDependency(dependent, name, id.Library, cmp.Or(id.CUDA(), l.CUDA))
-				}
-			}
+			e.checkDependenciesOf(dependent, l.CUDA)
 		}
 	}
 }
 
-func (e libraryCheck) checkDependency(dependent *inventory.Candidate, name string, entry *catalog.Library, major int) {
-	c := e.nearest(dependent, name, major)
-	if c == nil {
-		if e.found.blaming(e.inv.FileTarget(name)) == nil {
-			reason := model.MissingDependency{NeededBy: e.inv.Files.Describe(dependent), Name: name, Component: entry.Name}
-			e.found.blame(e.found.problem("missing-dependency", reason), dependent.Path)
+func (e libraryCheck) checkDependenciesOf(dependent *inventory.Candidate, major int) {
+	missing, isRemark := model.MissingDependencies{NeededBy: e.inv.Files.Describe(dependent)}, true
+	for _, name := range dependent.File.Needed {
+		t := e.inv.FileTarget(name)
+		if t.IsForeign() || t.Driver {
+			continue
 		}
-		return
+		if c := e.nearest(dependent, name, cmp.Or(t.ID.CUDA(), major)); c != nil {
+			e.checkPair(dependent, c)
+		} else if e.found.blaming(t) == nil {
+			missing.Names, isRemark = append(missing.Names, name), isRemark && e.isLeftToUsers(dependent, t)
+		}
 	}
+	if missing.Names != nil {
+		e.found.blame(e.found.add("missing-dependency", isRemark, missing), dependent.Path)
+	}
+}
+
+// isLeftToUsers holds for an add-on's wheel that doesn't require what one of its libraries links, as cuTENSOR's
+// doesn't NCCL. That is a problem only once a package uses the library.
+func (e libraryCheck) isLeftToUsers(dependent *inventory.Candidate, t inventory.Target) bool {
+	owner := e.inv.Files.Origin(dependent).Owner
+	return owner != nil && dependent.Package != nil && dependent.Package.Toolkit == "" &&
+		!slices.ContainsFunc(owner.Requires(e.inv.Platform()), func(r pydist.Requirement) bool {
+			return slices.Contains(advice.PackagesOf(r), t.Package())
+		})
+}
+
+func (e libraryCheck) checkPair(dependent, c *inventory.Candidate) {
 	if problem := e.resolver.Lacks(dependent, c); problem != nil && !e.found.isBlamed(c.Path) && !e.found.isBlamed(dependent.Path) {
 		e.found.blame(e.found.problem("mismatch", model.UnfitPair{Reason: problem.Reason}), dependent.Path)
 	}

@@ -104,6 +104,7 @@ func (c packageCheck) checkLibraries(p examined) {
 		}
 		switch {
 		case told != nil && (!need.Optional || need.AtLoad()):
+			told.Remark = told.Remark && told.Check != "missing-dependency"
 			told.hurts(p)
 		case need.IsUnmet():
 			untold = append(untold, need)
@@ -136,12 +137,23 @@ func (c packageCheck) addUnmet(p examined, unmet []model.Need) {
 	}
 }
 
+// checkFaults makes one finding of all the libraries outside the catalog that a package lacks.
 func (c packageCheck) checkFaults(p examined) {
+	var absent []*model.Problem
 	for _, fault := range p.Faults {
-		f := c.found.explaining(fault)
-		if f == nil {
-			f = c.found.problem(checkOf(fault.Reason), fault.Reason)
+		_, isAbsent := fault.Reason.(model.Missing)
+		switch told := c.found.explaining(fault); {
+		case told != nil:
+			told.hurts(p)
+		case isAbsent:
+			absent = append(absent, fault)
+		default:
+			c.found.problem(checkOf(fault.Reason), fault.Reason).hurts(p)
 		}
+	}
+	if absent != nil {
+		f := c.found.problem("missing-dependency", model.UnmetNeeds{Problems: absent})
+		f.remedy = needs.NewRemedy(c.session, absent...)
 		f.hurts(p)
 	}
 }

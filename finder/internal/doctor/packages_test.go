@@ -58,6 +58,20 @@ func TestEachCauseIsToldOnceAndNamesWhomItHurts(t *testing.T) {
 			linking(m, "b", cublas, "libcufft.so.11")
 			linking(m, "c", runtime)
 		}, []string{"unmet-need: a b"}},
+		{"a package lacks several libraries of the system's", func(m machine) { linking(m, "a", runtime, "libmpi.so.40", "libnuma.so.1") },
+			[]string{"missing-dependency: a"}},
+		{"an add-on's library that nobody uses lacks two", func(m machine) {
+			m.Wheel("cutensor-cu12", "2.9.0", m.Plain("cutensor/lib/libcutensor.so.2", "libnccl.so.2", cublas))
+		}, []string{"~missing-dependency:"}},
+		{"and once somebody does", func(m machine) {
+			m.Wheel("cutensor-cu12", "2.9.0", m.Plain("cutensor/lib/libcutensor.so.2", "libnccl.so.2", cublas))
+			m.Package("a", nil, m.Library("a/_core.so", binary{Needed: []string{"libcutensor.so.2"}, RunPath: "$ORIGIN/../cutensor/lib"}))
+		}, []string{"missing-dependency: a"}},
+		{"a bundled library names its original", func(m machine) {
+			const renamed = "libnvrtc-a1f1e7d6.so.12.6.85"
+			m.Package("a", nil, m.Library("a/_core.so", binary{Needed: []string{renamed}, RunPath: "$ORIGIN"}),
+				m.Library("a/"+renamed, binary{Strings: []string{"libnvrtc.so.12"}}))
+		}, nil},
 		{"a wheel has lost a file", func(m machine) {
 			m.Disk.Write(m.CUBLAS(12), []byte("cut"), false)
 			linking(m, "a", cublas)

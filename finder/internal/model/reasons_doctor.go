@@ -95,10 +95,10 @@ type (
 		Reason Reason
 		Folder string
 	}
-	// MissingDependency: a library links a component that is absent.
-	MissingDependency struct {
-		NeededBy        File
-		Name, Component string
+	// MissingDependencies: one of CUDA's libraries links others that are absent.
+	MissingDependencies struct {
+		NeededBy File
+		Names    []string
 	}
 	// UnfitPair: a library doesn't fit the nearest copy of one that it links.
 	UnfitPair struct{ Reason Reason }

@@ -94,8 +94,8 @@ func libraryWords(reason model.Reason, cure model.Cure) words {
 			w.advice = "Remove the files in " + r.Folder + " that belong to it, and install one release of it again."
 		}
 		return w
-	case model.MissingDependency:
-		return say("%s needs %s, which was not found", fileText(r.NeededBy), r.Name).then(unlessCured(cure, "Install "+r.Component+" beside it."))
+	case model.MissingDependencies:
+		return lackingWords([]string{fileText(r.NeededBy)}, r.Names).then(unlessCured(cure, "Install that beside it."))
 	case model.UnfitPair:
 		return say("%s", Cause(r.Reason)).then(unlessCured(cure, "Install both from one release."))
 	case model.MixedFamily:

@@ -34,7 +34,7 @@ func packageWords(reason model.Reason, cure model.Cure) words {
 // unmetWords has one sentence each for all that is absent, out of the loader's reach, and too old.
 // Every other problem gets its own.
 func unmetWords(problems []*model.Problem, cure model.Cure) words {
-	var absent, unreached, old, causes, advice []string
+	var absent, foreign, neededBy, unreached, old, causes, advice []string
 	add := func(list *[]string, text string) {
 		if text != "" && !slices.Contains(*list, text) {
 			*list = append(*list, text)
@@ -46,6 +46,9 @@ func unmetWords(problems []*model.Problem, cure model.Cure) words {
 		switch {
 		case isMissing && missing.Nearest == nil && missing.Beside == "" && missing.Target.Component != "":
 			add(&absent, Target(missing.Target))
+		case isMissing && missing.Nearest == nil && missing.Beside == "" && missing.NeededBy != "":
+			add(&foreign, missing.Target.Name)
+			add(&neededBy, missing.NeededBy)
 		case isMissing && missing.Nearest != nil && missing.Target.Minimum != "":
 			add(&old, tooOldText(missing))
 		case isUnreached && miss.Instead == nil:
@@ -59,6 +62,9 @@ func unmetWords(problems []*model.Problem, cure model.Cure) words {
 			add(&advice, wordsFor(problem.Reason, cure).advice)
 		}
 	}
+	if len(foreign) > 0 {
+		causes = slices.Insert(causes, 0, lackingWords(neededBy, foreign).cause)
+	}
 	if len(old) > 0 {
 		causes = slices.Insert(causes, 0, withVerb(old, "is", "are")+" too old")
 	}
@@ -69,6 +75,17 @@ func unmetWords(problems []*model.Problem, cure model.Cure) words {
 		causes = slices.Insert(causes, 0, withVerb(absent, "was", "were")+" not found")
 	}
 	return words{strings.Join(causes, ".\n"), strings.Join(advice, "\n")}
+}
+
+func lackingWords(neededBy, names []string) words {
+	needs, was := "needs", "was"
+	if len(neededBy) > 1 {
+		needs = "need"
+	}
+	if len(names) > 1 {
+		was = "were"
+	}
+	return say("%s %s %s, which %s not found", someOf(neededBy), needs, fewText(names), was)
 }
 
 // tooOldText gives a text such as "cudnn 9.1.0.70 (9.8 is required)".

@@ -105,7 +105,8 @@ func definedIn(files []ownFile, symbols []binfile.Import) bool {
 // addNamedByMember leaves out the libraries that the member links, whose names are strings in it too.
 func (a *Account) addNamedByMember(m *inventory.Member, b *inventory.Binary) {
 	inv := a.reader.inv
-	if inventory.IsOurLibrary(m.Name) { // It names every file of CUDA.
+	// Our library names every file of CUDA, and what a bundled copy of CUDA's names is NVIDIA's business.
+	if inventory.IsOurLibrary(m.Name) || catalog.IdentifyBundled(inv.Host.Base(m.Path), inv.Host.Windows).Library != nil {
 		return
 	}
 	for _, t := range inv.NamedIn(m.Path) {

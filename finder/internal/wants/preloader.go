@@ -57,14 +57,15 @@ func (a *Account) requirerOf(name string) *pydist.Distribution {
 	return nil
 }
 
-// isPreloader holds for code that calls a finder, or that both loads libraries and names the folder of NVIDIA's wheels.
+// isPreloader holds for code that calls a finder, or that loads libraries for others' sake: globally, or from the
+// folder of NVIDIA's wheels.
 func isPreloader(code string) bool {
 	holdsAny := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(code, word) })
 	}
 	loads := holdsAny("CDLL(", "LoadLibrary(", "add_dll_directory(")
 	return holdsAny("import "+inventory.OurName, "from "+inventory.OurName, "load_nvidia_dynamic_lib") ||
-		loads && holdsAny(`"nvidia"`, `'nvidia'`, `"nvidia.`, `'nvidia.`, "nvidia/", "import nvidia", "from nvidia")
+		loads && holdsAny("RTLD_GLOBAL", `"nvidia"`, `'nvidia'`, `"nvidia.`, `'nvidia.`, "nvidia/", "import nvidia", "from nvidia")
 }
 
 // FindScript returns the first Python file in whose code a test finds something, or "". A preloader must run early, so
