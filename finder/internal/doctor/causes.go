@@ -87,15 +87,18 @@ func (c *causeCheck) isFrameworkOf(p examined, name string, isFailing bool) bool
 	})
 }
 
-// mergeRequirements takes a broken requirement into another, if the other's package brought the wrong release
-// along, as a downgraded torch does its triton.
+// mergeRequirements takes a broken requirement into another, if the other's package is what broke it: by bringing
+// the wrong release along, as a downgraded torch does its triton, or by being alone in asking for another.
 func (c *causeCheck) mergeRequirements() {
 	for _, f := range slices.Clone(c.causes) {
-		name := f.Reason.(model.BrokenRequirement).Required.Name
-		for _, demand := range c.inv.Packages.Demands().On(name) {
+		broken := f.Reason.(model.BrokenRequirement)
+		for _, demand := range c.inv.Packages.Demands().On(broken.Required.Name) {
 			into := c.ofRequired[demand.By.Name()]
-			if into != nil && into != f && slices.Contains(c.causes, into) && c.inv.Sites.Distributions.Meets(demand.Requirement) {
-				c.ofRequired[name], c.causes = into, slices.DeleteFunc(c.causes, func(each *finding) bool { return each == f })
+			if into == nil || into == f || !slices.Contains(c.causes, into) {
+				continue
+			}
+			if c.inv.Sites.Distributions.Meets(demand.Requirement) || len(broken.Demands) == 1 && len(into.Packages) > 1 {
+				c.ofRequired[broken.Required.Name], c.causes = into, slices.DeleteFunc(c.causes, func(each *finding) bool { return each == f })
 				c.found.merge(f, into)
 				into.remedy.Also(f.Reason)
 				break
@@ -109,7 +112,7 @@ func (c *causeCheck) checkFrameworks(p examined, isFailing bool) {
 	for _, o := range p.Outcomes {
 		for _, d := range o.Frameworks {
 			check, reason := "cpu-framework", c.lacksCUDA(p, o, d)
-			if reason == nil && isFailing {
+			if reason == nil && isFailing && c.isBuiltOn(p, o, d) {
 				check, reason = "other-framework", c.builtForAnother(p, o, d)
 			}
 			if reason == nil {
@@ -125,6 +128,12 @@ func (c *causeCheck) checkFrameworks(p examined, isFailing bool) {
 			return
 		}
 	}
+}
+
+// isBuiltOn tells a framework from a package that only happens to bundle a library of the wanted name.
+func (c *causeCheck) isBuiltOn(p examined, o *needs.Outcome, framework *pydist.Distribution) bool {
+	return c.inv.Packages.Requires(p.Distributions()[0], framework.Name()) ||
+		slices.ContainsFunc(o.Binary.Links, func(link inventory.Link) bool { return pydist.IsLibraryOf(framework.Name(), link.Target.Name) })
 }
 
 // lacksCUDA returns a reason if a binary misses a library that is named for CUDA, and its framework has none.

@@ -57,6 +57,39 @@ func TestACauseBetweenPackagesStandsForWhatFollows(t *testing.T) {
 			companion(m, "a", "trainer==2.0", "stop", "libcudart.so.13")
 			m.Package("b", []string{"trainer==2.0", "kernels>=2"}, m.Library("b/_C.so", binary{Needed: []string{"libcore.so"}}))
 		}, []string{"broken-requirement: a b"}, "trainer==2.0", `pip install trainer==2.0 "kernels>=2"`},
+		{"a stray release that has pins of its own", func(m machine) {
+			framework(m, "1.0", 12, "kernels==0.5")
+			linking(m, "kernels", "libcudart.so.12")
+			companion(m, "a", "trainer==2.0", "start")
+			companion(m, "b", "trainer==2.0", "start")
+		}, []string{"broken-requirement: a b trainer"}, "trainer 1.0 is installed", "pip install trainer==2.0"},
+		{"a library's wheel, which the package above links too", func(m machine) {
+			m.CUDART(12)
+			needed := binary{Needed: []string{"libpool.so", "libcudart.so.12"}, RunPath: toWheels}
+			m.Package("pool", []string{"libpool-cu12"}, m.Library("pool/_C.so", needed))
+			m.Package("frames", []string{"pool"}, m.Library("frames/_C.so", needed))
+		}, []string{"broken-requirement: pool frames"}, "libpool-cu12 is not installed", "pip install libpool-cu12"},
+		{"a package that only bundles a library of the same name", func(m machine) {
+			framework(m, "2.0", 12)
+			m.Package("a", nil, m.Plain("a/_C.so", "libcore.so", "libcudart.so.13"))
+		}, []string{"unmet-need: a"}, "libcudart.so.13", `pip install "nvidia-cuda-runtime==13.*"`},
+		{"a release that is too old for a pin and for a neighbour", func(m machine) {
+			m.Wheel("nvidia-nvjitlink-cu12", "12.1.105", m.Plain("nvidia/nvjitlink/lib/libnvJitLink.so.12"))
+			m.Wheel("nvidia-cusparse-cu12", "12.3.1.170", m.Library("nvidia/cusparse/lib/libcusparse.so.12", binary{
+				Imports: map[string][]string{"libnvJitLink.so.12": {"__nvJitLinkCreate_12_4"}}, RunPath: "$ORIGIN/../../nvjitlink/lib",
+			}))
+			core := m.Library("a/_C.so", binary{Needed: []string{"libcusparse.so.12"}, RunPath: "$ORIGIN/../nvidia/cusparse/lib"})
+			m.Package("a", []string{"nvidia-nvjitlink-cu12==12.4.127"}, core)
+		}, []string{"mismatch: a"}, "__nvJitLinkCreate_12_4", "pip install nvidia-nvjitlink-cu12==12.4.127"},
+		{"a framework that is cut short", func(m machine) {
+			framework(m, "2.0", 12)
+			m.Disk.Write(sessiontest.InSite("trainer/libcore_cuda.so"), []byte("\x7fELF"), false)
+			uses := func(file string, more ...string) string {
+				needed := append(more, "libcore.so", "libcore_cuda.so")
+				return m.Library(file, binary{Needed: needed, RunPath: "$ORIGIN/../trainer", Imports: map[string][]string{"": {"launch"}}})
+			}
+			m.Package("a", []string{"trainer", "nvidia-cuda-runtime-cu12"}, uses("a/_C.so"), uses("a/_media.so", "libsox.so"))
+		}, []string{"damaged-file: a"}, "libcore_cuda.so", "pip install --force-reinstall --no-deps trainer==2.0"},
 		{"a companion for a later major", func(m machine) {
 			framework(m, "2.0", 12)
 			companion(m, "a", "trainer", "start", "libcudart.so.13")

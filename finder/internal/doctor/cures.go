@@ -25,7 +25,7 @@ func (c *trialCheck) tryCures(found *findings, packages []examined) {
 		if f.Remark || !isOnlyOutOfReach(f.Reason) {
 			continue
 		}
-		hurt := slices.DeleteFunc(slices.Clone(packages), func(p examined) bool { return !slices.Contains(f.Packages, p.Package) })
+		hurt := f.among(packages)
 		for _, p := range hurt {
 			if seen := c.tryPreload(p, f); seen != nil {
 				f.triedCure = &model.Cure{Obstacle: model.PreloadFails{Seen: *seen}}

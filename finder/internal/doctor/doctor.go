@@ -91,6 +91,7 @@ func (e *examination) check() {
 	packages.run(e.packages, e.request.Progress)
 	e.trials.tell(packages)
 	checkCauses(e.trials.surveyor, found, e.packages)
+	foldSymptoms(inv, found, e.packages)
 	cpuCheck{e.trials.surveyor, found, inv.Driver().Path != "" || inv.Driver().Given}.run(e.packages, areNamed)
 	foldDroppedGPUs(found, e.judge)
 	checkUnusable(found, e.components)

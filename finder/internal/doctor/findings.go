@@ -122,8 +122,26 @@ func (fs *findings) explaining(problem *model.Problem) *finding {
 	case model.MissingSymbols:
 		return cmp.Or(fs.about(r.NeededBy.Path), fs.about(r.Library.Path))
 	case model.Missing:
+		if f := fs.pairWith(r.Nearest); f != nil {
+			return f
+		}
 		if t, isLibrary := fs.session.Inventory.LookUp(model.Library, r.Target.Name); isLibrary && r.Target.Kind == model.Library {
 			return cmp.Or(fs.about(r.NeededBy), fs.blaming(t))
+		}
+	}
+	return nil
+}
+
+// pairWith returns the finding about a library that lacks another's symbols, if a problem says that it is too old.
+func (fs *findings) pairWith(problem *model.Problem) *finding {
+	if problem == nil {
+		return nil
+	}
+	tooOld, isTooOld := problem.Reason.(model.TooOld)
+	for _, f := range fs.list {
+		pair, _ := f.Reason.(model.UnfitPair)
+		if symbols, ok := pair.Reason.(model.MissingSymbols); ok && isTooOld && fs.key(symbols.Library.Path) == fs.key(tooOld.File.Path) {
+			return f
 		}
 	}
 	return nil

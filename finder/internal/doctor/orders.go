@@ -81,7 +81,9 @@ func modulesToImport(inv *inventory.Inventory, p *inventory.Package) []string {
 			if m.isExtension() {
 				extensions = append(extensions, name)
 			}
-		case m.holdsBinary || len(p.Modules) == 1 || isNamedAfter(name, p.Name):
+		case isNamedAfter(name, p.Name): // An error is best told of the import that users write.
+			inPython = slices.Insert(inPython, 0, name)
+		case m.holdsBinary || len(p.Modules) == 1:
 			inPython = append(inPython, name)
 		}
 	}

@@ -99,7 +99,7 @@ func (c *trialCheck) judgeFailedImport(p examined, r failureReader, seen model.S
 			if f.lacking.Driver { // CUDA's libraries probe for it in every import.
 				return !f.isLast && !strings.Contains(strings.ToLower(text), "driver")
 			}
-			return !f.isLast || !r.isFault(p, f)
+			return !f.isLast || !r.isFault(p, f) && f.Fault != model.Unmappable
 		})
 	}
 	if at := slices.IndexFunc(beneath, func(f failure) bool { return f.lacking.Driver }); at >= 0 && inv.InstalledDriver().Path == "" {

@@ -162,9 +162,10 @@ func (c loadCheck) isPythons(symbol string) bool {
 	return c.inv.Process.Python != nil && strings.HasPrefix(strings.TrimPrefix(symbol, "_"), "Py")
 }
 
-// mayBeInMissingLibrary lets a binary be judged with no driver, whose symbols the catalog knows by their prefix.
+// mayBeInMissingLibrary counts one that can't be read as missing. It lets a binary be judged with no driver, whose
+// symbols the catalog knows by their prefix.
 func (c loadCheck) mayBeInMissingLibrary(symbol string) bool {
-	return slices.ContainsFunc(c.Closure.Missing, func(link ldso.Link) bool {
+	return slices.ContainsFunc(c.Closure.Objects, func(object *ldso.Object) bool { return object.File == nil }) || slices.ContainsFunc(c.Closure.Missing, func(link ldso.Link) bool {
 		library := catalog.Identify(link.Name, false).Library
 		return library == nil || !library.Driver || len(library.Symbols) == 0 || catalog.OwnerOf(symbol) == library
 	})

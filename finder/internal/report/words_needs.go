@@ -40,12 +40,20 @@ func unmetWords(problems []*model.Problem, cure model.Cure) words {
 			*list = append(*list, text)
 		}
 	}
+	hasFileName := map[string]bool{}
+	for _, problem := range problems {
+		if missing, _ := problem.Reason.(model.Missing); missing.Target.FileName != "" {
+			hasFileName[missing.Target.Component] = true
+		}
+	}
 	for _, problem := range problems {
 		missing, isMissing := problem.Reason.(model.Missing)
 		miss, isUnreached := problem.Reason.(model.Unreached)
 		switch {
 		case isMissing && missing.Nearest == nil && missing.Beside == "" && missing.Target.Component != "":
-			add(&absent, Target(missing.Target))
+			if missing.Target.FileName != "" || !hasFileName[missing.Target.Component] {
+				add(&absent, Target(missing.Target))
+			}
 		case isMissing && missing.Nearest == nil && missing.Beside == "" && missing.NeededBy != "":
 			add(&foreign, missing.Target.Name)
 			add(&neededBy, missing.NeededBy)

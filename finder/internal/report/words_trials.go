@@ -83,8 +83,9 @@ func importText(seen model.Seen) string {
 		return text + endingText(seen.Status, seen.LastWords)
 	}
 	text += "raises " + excerpt(seen.Raised[0])
-	_, cause, _ := strings.Cut(seen.Raised[len(seen.Raised)-1], ": ")
-	if !strings.Contains(text, excerpt(cause)) {
+	// An absent module at the root is, as a rule, one that the package tried first and did without.
+	kind, cause, _ := strings.Cut(seen.Raised[len(seen.Raised)-1], ": ")
+	if kind != "ModuleNotFoundError" && !strings.Contains(text, excerpt(cause)) {
 		text += ", after " + excerpt(seen.Raised[len(seen.Raised)-1])
 	}
 	return text
