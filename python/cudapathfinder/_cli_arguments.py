@@ -184,7 +184,7 @@ COMMANDS = {
         "say what is wrong here, and the command that fixes it",
         "doctor torch",
         Argument("for", nargs="*", metavar="PACKAGE", help="by default, all that use CUDA"),
-        switch("all", "also list every component"),
+        switch("all", "also list every package and component"),
         switch("no-import", "only read the packages, and run nothing of them"),
         *MACHINE,
         PYTHON,

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import commands, costs, loads, scale
+from . import commands, costs, loads, scale, trials
 from .bench import Bench
 
 PARTS = {
@@ -17,6 +17,7 @@ PARTS = {
     "commands": commands.measure_commands,
     "gpu-code": commands.compare_with_cuobjdump,
     "doctor": commands.measure_doctor,
+    "trials": trials.measure_trials,
 }
 
 

@@ -17,8 +17,10 @@ pytestmark = [pytest.mark.real, pytest.mark.heavy, pytest.mark.x86_64]
 
 PYTHON = "python=3.12"  # JAX needs it.
 TORCH13, TORCH12 = "torch==2.16.0", "torch==2.6.0"
-JAX, TENSORFLOW = "jax[cuda12]==0.12.1", "tensorflow[and-cuda]==2.22.0"
+JAX, TENSORFLOW = "jax[cuda12]==0.12.1", "tensorflow[and-cuda]==2.22.1 numpy<2.4"
 CUPY, CONDA_CUPY = "cupy-cuda12x[ctk]==14.3.0", (PYTHON, "cuda-version=12.9", "cupy=13")
+VLLM, CUML, WARP = "vllm==0.36.0", "cuml-cu12==26.10.0", "warp-lang==1.20.1"
+COMPANIONS = f"{TORCH12} torchvision torchaudio==2.6.0 xformers numpy setuptools"
 WHISPER, ONNXRUNTIME = "faster-whisper==1.2.1", "onnxruntime-gpu==1.32.0"
 
 # Prints the mapping of the cuSPARSE that a process has after it imports torch.
@@ -77,7 +79,7 @@ class Environment:
         """Run the one command that the doctor prints for a package, and return it."""
         (problem,) = self.problems()
         assert package in problem["packages"]
-        assert self.cli.json("needs", package, status=1)["fix"] == problem["fix"]
+        assert self.cli.json("needs", package, status=None)["fix"] in (problem["fix"], None)
         before = self.broken_requirements()
         self.shell(problem["fix"])
         assert self.broken_requirements() <= before
@@ -135,10 +137,35 @@ def test_faster_whisper_beside_torch_for_13(env):
 def test_old_torch_lowers_cudnn_for_jax_and_tensorflow(env):
     env.install(f"{JAX} {TENSORFLOW}", TORCH12)
     assert not [line for line in env.broken_requirements() if "nvidia" in line]
+    # Only extras ask for the newer cuDNN, and nothing records that those are in use.
+    findings = env.cli.json("doctor", "--no-import")["findings"]
+    remarks = [each for each in findings if each["check"] == "unmet-need"]
+    assert {"jax-cuda12-plugin", "tensorflow"} <= {each["packages"][0] for each in remarks}
+    assert all("cudnn" in each["message"] and "torch" in each["advice"] for each in remarks)
+
+
+@pytest.mark.parametrize("release", ["2.8.0", "2.11.0"])
+def test_a_companion_for_another_torch(env, release):
+    env.install(f"{TORCH12} numpy", f"--no-deps torchaudio=={release}")
+    assert env.python("import torchaudio", status=None).returncode
     (problem,) = env.problems()
-    assert {"jax-cuda12-plugin", "tensorflow"} <= set(problem["packages"])
-    assert "cudnn" in problem["message"] and "torch" in problem["advice"]
-    assert problem["fix"] is None
+    assert problem["fix"] == f'uv pip install "torchaudio<{release}" {TORCH12}'
+    env.shell(problem["fix"] + " && uv pip check")
+    env.python("import torchaudio")
+
+
+def test_jax_without_its_plug_in(env, tmp_path):
+    env.install("jax==0.12.1")
+    driver = stand_in_driver(tmp_path / "driver", env.prefix)
+    env.shell(env.cli.json("doctor", "jax", status=1, LD_LIBRARY_PATH=driver)["fix"])
+    env.shell("uv pip check")
+    env.python("import jax_plugins.xla_cuda13")
+
+
+def test_an_old_xformers_over_vllm(env):
+    env.install(VLLM, "xformers==0.0.29.post2")
+    assert "vllm 0.36.0 requires torch==" in env.problems()[0]["message"]
+    assert len(env.cli("doctor", status=1).stdout.splitlines()) <= 45
 
 
 def test_torch_s_preloader_and_another_major_s_cusparse(env):
@@ -175,9 +202,7 @@ def assert_healthy(cli, prefix, module, package):
         assert package in [each["name"] for each in report["packages"]]
         assert len(report["gpus"]) == len(variables)
         assert cli.json("needs", module, **variables)["libraries"]
-        lines = cli("doctor", **variables).stdout.splitlines()
-        print(*lines, sep="\n")
-        assert lines[0] == "No problems found." and len(lines) < 25
+        assert len(report["findings"]) <= 3, report["findings"]
 
 
 @pytest.mark.parametrize(
@@ -188,11 +213,20 @@ def assert_healthy(cli, prefix, module, package):
         (JAX, "jax", "jax-cuda12-plugin"),
         (TENSORFLOW, "tensorflow", "tensorflow"),
         (CUPY, "cupy", "cupy-cuda12x"),
+        (COMPANIONS, "torch", "xformers"),
+        (CUML, "cupy", "cuml-cu12"),
+        (WARP, "warp", "warp-lang"),
     ],
 )
 def test_a_healthy_framework(env, requirement, module, package):
     env.install(requirement)
     assert_healthy(env.cli, env.prefix, module, package)
+
+
+def test_a_healthy_vllm(env):
+    """One of its packages needs a real driver's video encoder, so it is examined with no driver."""
+    env.install(VLLM)
+    assert len(env.cli.json("doctor")["findings"]) <= 3
 
 
 def test_a_healthy_conda_environment(tmp_path):

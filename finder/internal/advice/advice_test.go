@@ -456,7 +456,7 @@ func TestARepair(t *testing.T) {
 		},
 		{
 			about: "both are required", setUp: func(m *machine) { both(m); requirer(m, "a", "nvidia-nccl-cu13"); requirer(m, "b", "nvidia-nccl-cu12") },
-			ask: findings("", collision), says: []string{"b 1.0 requires nvidia-nccl-cu12 and a 1.0 requires nvidia-nccl-cu13", "separate environments"},
+			ask: findings("", collision), says: []string{"nvidia-nccl-cu12 serves b, and nvidia-nccl-cu13 serves a", "separate environments"},
 		},
 		{
 			about: "one is required, and a hurt package links the other",
@@ -465,7 +465,7 @@ func TestARepair(t *testing.T) {
 				requirer(m, "a", "nvidia-nccl-cu13")
 				installApp(m, "libcudart.so.12 libnccl.so.2")
 			},
-			ask: findings("app", collision), says: []string{"app 1.0", "a 1.0 requires"},
+			ask: findings("app", collision), says: []string{"serves app", "serves a."},
 		},
 		{
 			about: "an overwritten file", setUp: both, ask: find(13, "nccl"),
@@ -484,7 +484,7 @@ func TestARepair(t *testing.T) {
 		{about: "a CPU wheel over a GPU wheel", setUp: engines, ask: findings("engine-gpu", overGPU), command: "pip uninstall -y engine && " + reinstall + "engine-gpu==1.0"},
 		{
 			about: "a CPU wheel that is required", setUp: func(m *machine) { engines(m); requirer(m, "whisper", "engine") },
-			ask: findings("engine-gpu", overGPU), says: []string{"whisper 1.0 requires engine"},
+			ask: findings("engine-gpu", overGPU), says: []string{"engine serves whisper, and engine-gpu is in use"},
 		},
 		{
 			about: "a placeholder", setUp: func(m *machine) { m.Wheel("nvidia-cublas-cu13", "0.0.1") },

@@ -77,10 +77,23 @@ func (p repairer) endCollision(a, b *pydist.Distribution, shared []string) {
 	if a == nil || b == nil || slices.Contains(p.remove, a) || slices.Contains(p.remove, b) {
 		return
 	}
+	for _, pair := range [][2]*pydist.Distribution{{a, b}, {b, a}} {
+		if keep, drop := pair[0], pair[1]; p.isStrayBuild(drop, keep) && canFetch(keep) {
+			p.uninstall(drop)
+			p.putBack(keep)
+			return
+		}
+	}
 	if slices.Compare(p.claimToStay(a, shared), p.claimToStay(b, shared)) < 0 {
 		a, b = b, a
 	}
 	p.keepOnly(a, b)
+}
+
+// isStrayBuild holds for a package's build for another major, which nothing requires, over the one that is required.
+func (p repairer) isStrayBuild(d, required *pydist.Distribution) bool {
+	return !catalog.IsCUDAWheel(d.Name()) && catalog.MajorInName(d.Name()) != 0 && catalog.MajorInName(required.Name()) != 0 &&
+		len(p.inForce(d.Name())) == 0 && len(p.inForce(required.Name())) > 0
 }
 
 // claimToStay is a list of points, the weightiest first.

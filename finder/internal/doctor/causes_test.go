@@ -90,6 +90,14 @@ func TestACauseBetweenPackagesStandsForWhatFollows(t *testing.T) {
 			}
 			m.Package("a", []string{"trainer", "nvidia-cuda-runtime-cu12"}, uses("a/_C.so"), uses("a/_media.so", "libsox.so"))
 		}, []string{"damaged-file: a"}, "libcore_cuda.so", "pip install --force-reinstall --no-deps trainer==2.0"},
+		{"another major's build over the one that is required", func(m machine) {
+			m.CUDART(12)
+			for name, needed := range map[string][]string{"arrays-cuda12x": {"libcudart.so.12"}, "arrays-cuda13x": {"libcudart.so.12", "libm.so.6"}} {
+				m.Distribution(name, "1.0", nil, m.Library("arrays/_C.so", binary{Needed: needed, RunPath: toWheels, Strings: []string{strings.Repeat(name, 99*len(needed))}}))
+			}
+			m.Package("app", []string{"arrays-cuda12x"})
+		}, []string{"collision: arrays-cuda12x arrays-cuda13x"}, "overwritten",
+			"pip uninstall -y arrays-cuda13x && pip install --force-reinstall --no-deps arrays-cuda12x==1.0"},
 		{"a companion for a later major", func(m machine) {
 			framework(m, "2.0", 12)
 			companion(m, "a", "trainer", "start", "libcudart.so.13")

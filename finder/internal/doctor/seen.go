@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 
 	"cudapathfinder/finder/internal/model"
@@ -26,7 +27,7 @@ func (c *trialCheck) addUnmet(check packageCheck) {
 	var packages []examined
 	untold := map[examined][]model.Need{}
 	for _, met := range c.errors {
-		if met.component != "" && check.unmet[cause{met.component, met.p.CUDA}] == nil && check.found.explaining(met.cause) == nil {
+		if met.component != "" && check.unmet[cause{met.component, met.p.CUDA}] == nil && met.toldBy(check.found) == nil {
 			if untold[met.p] == nil {
 				packages = append(packages, met.p)
 			}
@@ -38,14 +39,22 @@ func (c *trialCheck) addUnmet(check packageCheck) {
 	}
 }
 
+// toldBy returns the finding about the error's cause, or about a file of the load that failed, or nil.
+func (met metError) toldBy(found *findings) *finding {
+	if met.cause == nil {
+		return nil
+	}
+	return cmp.Or(found.explaining(met.cause), found.about(met.seen.Load.NeededBy), found.about(met.seen.Load.Name))
+}
+
 // findingFor returns the finding that tells the cause of an error. It makes one if there is none.
 func findingFor(check packageCheck, met metError) *finding {
 	found := check.found
+	if f := met.toldBy(found); f != nil {
+		return f
+	}
 	if met.cause == nil {
 		return unexplained(found, met.seen)
-	}
-	if f := found.explaining(met.cause); f != nil {
-		return f
 	}
 	if f := check.unmet[cause{met.component, met.p.CUDA}]; f != nil {
 		if !slices.Contains(f.Packages, met.p.Package) {

@@ -27,8 +27,8 @@ func cureWords(reason model.Reason, cure model.Cure) words {
 	case model.WouldOverwrite:
 		return overwriteWords(r, cure)
 	case model.BothInUse:
-		return say("Neither %s nor %s can be removed: %s", r.First, r.Second, demandsText(slices.Concat(r.OnFirst, r.OnSecond))).
-			then(waysOut(nil, slices.Concat(r.OnFirst, r.OnSecond), "use the same one"))
+		return say("Neither can be removed: %s, and %s", useOf(r.First, r.OnFirst), useOf(r.Second, r.OnSecond)).
+			then("Keep them in separate environments, or install releases that use the same one.")
 	case model.NoWheel:
 		return noWheelWords(r)
 	case model.NotFromIndex:
@@ -83,7 +83,7 @@ func needText(packages []string, needed string) string {
 	case 1:
 		return packages[0] + " needs " + needed
 	}
-	return inWords(packages) + " need " + needed
+	return listText(packages) + " need " + needed
 }
 
 func overwriteWords(r model.WouldOverwrite, cure model.Cure) words {
@@ -99,6 +99,20 @@ func overwriteWords(r model.WouldOverwrite, cure model.Cure) words {
 	return w.then(waysOut(r.For, r.Demands, "are built for the same CUDA major"))
 }
 
+// useOf says who wants one side of a conflict.
+func useOf(name string, demands []model.Demand) string {
+	var users []string
+	for _, d := range demands {
+		if d.By.Name != name && !slices.Contains(users, d.By.Name) {
+			users = append(users, d.By.Name)
+		}
+	}
+	if users == nil {
+		return name + " is in use"
+	}
+	return name + " serves " + fewText(users)
+}
+
 func demandsText(demands []model.Demand) string {
 	const mostNamed = 4
 	var texts []string
@@ -108,7 +122,7 @@ func demandsText(demands []model.Demand) string {
 	if len(demands) > mostNamed {
 		texts = append(texts, fmt.Sprintf("there are %d more such requirements", len(demands)-mostNamed))
 	}
-	return inWords(texts)
+	return listText(texts)
 }
 
 func demandText(d model.Demand) string {
@@ -137,7 +151,7 @@ func waysOut(hurt []string, demands []model.Demand, condition string) string {
 	if len(names) == 1 {
 		return "Install another release of " + names[0] + ", or use an environment without it."
 	}
-	return "Keep " + inWords(names) + " in separate environments, or install releases of them that " + condition + "."
+	return "Keep " + listText(names) + " in separate environments, or install releases of them that " + condition + "."
 }
 
 func noWheelWords(r model.NoWheel) words {
@@ -150,12 +164,4 @@ func noWheelWords(r model.NoWheel) words {
 		w.cause += ", but conda-forge's " + r.Conda + " does"
 	}
 	return w.then("If you have a CUDA toolkit, point CUDA_HOME at it.")
-}
-
-// inWords joins some items as in "a, b and c".
-func inWords(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
