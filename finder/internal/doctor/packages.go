@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"cmp"
-	"strings"
 
 	"cudapathfinder/finder/internal/gpucode"
 	"cudapathfinder/finder/internal/inventory"
@@ -138,25 +137,21 @@ func (c packageCheck) addUnmet(p examined, unmet []model.Need) {
 	}
 }
 
-// checkFaults makes one finding of all the libraries outside the catalog that a package lacks. It makes none beside
-// a damaged file, which keeps every binary from loading, and so hides which of them are optional.
+// checkFaults makes one finding of all the libraries outside the catalog that a package lacks.
 func (c packageCheck) checkFaults(p examined) {
 	var absent []*model.Problem
-	hasDamage := false
 	for _, fault := range p.Faults {
 		_, isAbsent := fault.Reason.(model.Missing)
 		switch told := c.found.explaining(fault); {
 		case told != nil:
-			hasDamage = hasDamage || strings.HasPrefix(told.Check, "damaged")
 			told.hurts(p)
 		case isAbsent:
 			absent = append(absent, fault)
 		default:
-			hasDamage = hasDamage || checkOf(fault.Reason) == "damaged-file"
 			c.found.problem(checkOf(fault.Reason), fault.Reason).hurts(p)
 		}
 	}
-	if absent != nil && !hasDamage {
+	if absent != nil {
 		f := c.found.problem("missing-dependency", model.UnmetNeeds{Problems: absent})
 		f.remedy = needs.NewRemedy(c.session, absent...)
 		f.hurts(p)

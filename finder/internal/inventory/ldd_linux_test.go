@@ -27,17 +27,23 @@ var (
 	pythons      = regexp.MustCompile(`^_?Py`)
 )
 
-// librariesIn returns the files that are named like libraries, in some folders.
+// librariesIn returns the ELF files in some folders, and any others that are named like libraries.
 func librariesIn(t *testing.T, folders []string) (paths []string) {
 	for _, folder := range folders {
 		require.NoError(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() && libraryName.MatchString(path) {
+			if err == nil && entry.Type().IsRegular() && (libraryName.MatchString(path) || isELF(path)) {
 				paths = append(paths, path)
 			}
 			return err
 		}))
 	}
 	return paths
+}
+
+func isELF(path string) bool {
+	h := host.New(host.Native{}, false)
+	defer h.Close()
+	return h.Text(path, 4) == "\x7fELF"
 }
 
 func matchesOf(pattern *regexp.Regexp, text string) (found []string) {
@@ -78,8 +84,8 @@ func agreesWithLdd(t *testing.T, path string) bool {
 	ldd.Env = []string{"PATH=" + os.Getenv("PATH")}
 	output, err := ldd.CombinedOutput()
 	said, load := string(output), inv.WouldLoad(path, inventory.Before{})
-	if err != nil || strings.Contains(said, "error while loading") { // It is no library for this machine.
-		assert.False(t, load.OK(), "%s: %s", path, said)
+	if err != nil || strings.Contains(said, "error while loading") { // It is static, or is not for this machine.
+		assert.False(t, load.OK() && libraryName.MatchString(path), "%s: %s", path, said)
 		return false
 	}
 	var absent, lacking []string

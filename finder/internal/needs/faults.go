@@ -41,13 +41,33 @@ func (r *reading) faults() (problems []*model.Problem) {
 	return problems
 }
 
-// someBinaryLoads leaves out the helpers of a package that has binaries for CUDA.
+// someBinaryLoads leaves out the helpers of a package that has binaries for CUDA. It takes a framework to be sound,
+// since a broken one keeps every binary from loading, and would hide which of them are optional.
 func (r *reading) someBinaryLoads() bool {
 	outcomes := slices.DeleteFunc(slices.Clone(r.outcomes), func(o *Outcome) bool { return o.Binary.ID.Library != nil })
 	if forCUDA := slices.DeleteFunc(slices.Clone(outcomes), func(o *Outcome) bool { return !r.account.UsesCUDA(o.Binary) }); len(forCUDA) > 0 {
 		outcomes = forCUDA
 	}
-	return slices.ContainsFunc(outcomes, func(o *Outcome) bool { return r.onlyWaitForDriver(o.faults...) })
+	return slices.ContainsFunc(outcomes, func(o *Outcome) bool {
+		return r.onlyWaitForDriver(slices.DeleteFunc(slices.Clone(o.faults), r.liesInAnotherPackage)...)
+	})
+}
+
+func (r *reading) liesInAnotherPackage(fault inventory.Fault) bool {
+	var path string
+	switch reason := fault.Reason.(type) {
+	case model.Missing:
+		if path = reason.NeededBy; len(r.inv.Packages.Holders(fault.Library)) > 0 { // Its copy can't be read.
+			path = r.inv.Packages.Holders(fault.Library)[0].Path
+		}
+	case model.Damaged:
+		path = reason.Path
+	case model.MissingSymbols:
+		path = reason.NeededBy.Path
+	case model.UndefinedSymbols:
+		path = reason.NeededBy.Path
+	}
+	return r.otherOwner(path) != nil
 }
 
 // excuseFor returns the guess by which a fault may do no harm. While some binary loads, one that doesn't may be a
@@ -57,6 +77,7 @@ func (r *reading) excuseFor(fault inventory.Fault, someLoad bool) (_ model.Guess
 	if r.onlyWaitForDriver(fault) {
 		return model.WaitsForDriver, true
 	}
+	someLoad = someLoad && !r.liesInAnotherPackage(fault)
 	switch reason := fault.Reason.(type) {
 	case model.Missing:
 		if fault.Unsure {
