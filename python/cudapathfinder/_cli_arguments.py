@@ -277,7 +277,7 @@ COMMANDS = {
 def parse(words: "list[str]") -> "tuple[str, dict[str, list[str]]]":
     """Return the command's name, and its arguments' values by key.
 
-    The search options, --python and --json may come before the command. The default command is list.
+    The search options, --python and --json may come before the command, which is list by default.
     """
     parser = argparse.ArgumentParser(
         prog="cudapathfinder",

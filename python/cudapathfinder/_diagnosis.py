@@ -51,7 +51,7 @@ def doctor(*packages: str, imports: bool = True) -> Diagnosis:
     here. With `imports=False` the packages are only read.
     """
     names = _call.name_records(packages)[1::2]
-    records = ("command", "doctor", "api", "1", "cwd", os.getcwd())
+    records: _types.Records = ("command", "doctor", "api", "1", "cwd", os.getcwd())
     records += ("executable", sys.executable or "")
     records += tuple(field for name in names for field in ("for", name))
     reply = _doctor.examine(records, imports)

@@ -46,7 +46,9 @@ def measure_trials(bench, python=None):
     modules, at_once = Program(python, ORDERS, path=path).output()
     doctor = [python, "-m", "cudapathfinder", "doctor"]
     contenders = Command(doctor, path), Command([*doctor, "--no-import"], path)
-    whole, reading, bare = race(bench.few_rounds, *contenders, BareImports(python, modules, at_once))
+    whole, reading, bare = race(
+        bench.few_rounds, *contenders, BareImports(python, modules, at_once)
+    )
     added = whole - reading
     table("Trials", "`doctor`", "With `--no-import`", "Bare imports", "Ratio of what trials add")
     ratio = f"{added / bare.median:.2f}"

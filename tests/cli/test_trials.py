@@ -185,7 +185,9 @@ def test_an_import_that_hangs_is_unverified(cli, site):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_trial_ends_with_the_doctor(cli, site, tmp_path, number):
     pid = tmp_path / "pid"
-    code = f"print(os.getpid(), file=open({str(pid)!r}, 'w'), flush=True); ctypes.PyDLL(None).pause()"
+    code = (
+        f"print(os.getpid(), file=open({str(pid)!r}, 'w'), flush=True); ctypes.PyDLL(None).pause()"
+    )
     package(site, "app", code)
     doctor = subprocess.Popen(
         cli.words("doctor"),

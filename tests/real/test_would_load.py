@@ -33,7 +33,15 @@ INSTALLS = {
 )
 def test_the_reading_agrees_with_ldd(name):
     done = subprocess.run(
-        [use_go(), "test", "-count=1", "-v", "-run", "AgreesWithLdd", "./finder/internal/inventory"],
+        [
+            use_go(),
+            "test",
+            "-count=1",
+            "-v",
+            "-run",
+            "AgreesWithLdd",
+            "./finder/internal/inventory",
+        ],
         cwd=ROOT,
         env={**os.environ, "CUDAPATHFINDER_TEST_FOLDERS": str(INSTALLS[name]())},
         capture_output=True,

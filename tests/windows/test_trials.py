@@ -60,7 +60,7 @@ def test_error_127_comes_with_the_function(doctor, site):
     # Wine gives a missing function a stub, where Windows refuses the load.
     refusal = "ImportError('DLL load failed while importing _core: error 127')"
     audit = "import sys; sys.audit('import', 'app._core', here + r'\\_core.pyd', None, None, None)"
-    package(site, f"os.add_dll_directory({ascii(str(folder))})\n{audit}\nraise {refusal}", *files)
+    package(site, f"os.add_dll_directory({str(folder)!a})\n{audit}\nraise {refusal}", *files)
     problem = only_problem(doctor("app", status=1))
     assert "greet" in problem["message"] and "stranger.dll" in problem["message"]
 
@@ -80,7 +80,7 @@ def test_a_hang_is_ended_with_all_that_it_started(doctor, site, tmp_path):
     code = f"""
 import subprocess, sys, time
 child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
-print(child.pid, file=open({ascii(str(tmp_path / "pid"))}, "w"), flush=True)
+print(child.pid, file=open({str(tmp_path / "pid")!a}, "w"), flush=True)
 time.sleep(600)
 """
     package(site, code)

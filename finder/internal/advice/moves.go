@@ -204,7 +204,7 @@ func (p mover) apply(m move) {
 	clear(p.demanded)
 	for _, d := range m.moved {
 		for _, r := range d.Requires(p.platform) {
-			repairer{p.plan}.removeLeftBehind(p.installed.Named(r.Name))
+			repairer(p).removeLeftBehind(p.installed.Named(r.Name))
 		}
 	}
 }
