@@ -70,4 +70,13 @@ def python_in(program: "list[str]") -> "str | None":
 
 def hand_over(python: str, words: "list[str]") -> int:
     init = os.path.join(_call.FOLDER, "__init__.py")
-    return become([python, "-c", _GUEST, init, sys.executable, *words], {})
+    return become([python, "-c", _GUEST, init, sys.executable, *words], _path_for(python))
+
+
+def _path_for(python: str) -> "dict[str, str]":
+    """uvx puts our own environment first on PATH, where its "python" would hide the user's."""
+    first, separator, rest = os.environ.get("PATH", "").partition(os.pathsep)
+    is_activated = sys.prefix in (os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX"))
+    if first != os.path.dirname(sys.executable) or sys.prefix == sys.base_prefix or is_activated:
+        return {}
+    return {"PATH": os.path.dirname(python) + separator + rest}

@@ -111,7 +111,7 @@ func (g gatherer) add(n need) {
 
 func (g gatherer) repair(do func(*plan)) { g.tasks.repairs = append(g.tasks.repairs, do) }
 
-// gatherCause reports whether a reason is one of reasons_causes.go, and if so adds what it calls for.
+// gatherCause reports whether a reason lies between packages or in a build, and if so adds what it calls for.
 func (g gatherer) gatherCause(reason model.Reason) bool {
 	switch r := reason.(type) {
 	case model.BrokenRequirement:
@@ -126,6 +126,8 @@ func (g gatherer) gatherCause(reason model.Reason) bool {
 		if d := g.distribution(r.Package); d != nil {
 			g.repair(func(p *plan) { buildPlanner{p}.addCUDA(d) })
 		}
+	case model.MajorConflict:
+		return r.IsOneBinarys()
 	default:
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/report"
 	"cudapathfinder/finder/internal/session/sessiontest"
 )
@@ -155,4 +156,26 @@ func TestTheFirstScreenSaysWhatToDo(t *testing.T) {
 		assert.Contains(t, d.Cure.Commands[0], part)
 	}
 	assert.Regexp(t, `(?m)^f 1.0 +CUDA 12  ok`, report.Style{All: true}.Diagnosis(d, "1.0", "3.12"))
+}
+
+func TestNoInstallCuresABinaryOfTwoMajors(t *testing.T) {
+	m := withGPU()
+	linking(m, "a", "libcudart.so.12", "libcublas.so.13")
+	text := report.Style{}.Diagnosis(diagnose(t, m), "1.0", "3.12")
+	assert.Contains(t, text, "belong to different CUDA majors")
+	assert.NotContains(t, text, "pip install")
+	assert.NotContains(t, text, "call")
+}
+
+func TestAPackageThatMayOpenAShadowedLibraryIsNotOK(t *testing.T) {
+	m := withGPU()
+	m.Wheel("nvidia-nvjitlink-cu12", "12.9.86", m.Plain("nvidia/nvjitlink/lib/libnvJitLink.so.12"))
+	m.Package("a", []string{"nvidia-nvjitlink-cu12"})
+	d := diagnose(t, m)
+	assert.Equal(t, model.Sound, d.StandingOf(d.Packages[0]))
+	m.Plain("/old/libnvJitLink.so.12")
+	m.Setenv("LD_LIBRARY_PATH", "/old")
+	d = diagnose(t, m)
+	assert.Equal(t, []string{"shadowed:"}, summary(d))
+	assert.Equal(t, model.Unverified, d.StandingOf(d.Packages[0]))
 }

@@ -80,7 +80,7 @@ func (e *examination) check() {
 	aboutDriver := slices.Clone(found.list)
 	checkWheels(stock, found, e.packages)
 	libraryCheck{inv, resolver, stock, found}.run()
-	shadowCheck{inv, stock, found}.run()
+	shadowCheck{inv, stock, found, e.trials.surveyor, e.packages}.run()
 	checkMisnamed(inv, stock, found)
 	toolchain := toolchainCheck{inv, resolver, stock, found}
 	toolchain.run()

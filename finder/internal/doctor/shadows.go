@@ -7,13 +7,16 @@ import (
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/ldso"
 	"cudapathfinder/finder/internal/model"
+	"cudapathfinder/finder/internal/needs"
 )
 
 // shadowCheck looks for other installs' files that the loader would take in place of the environment's own.
 type shadowCheck struct {
-	inv   *inventory.Inventory
-	stock *stock
-	found *findings
+	inv      *inventory.Inventory
+	stock    *stock
+	found    *findings
+	surveyor *needs.Surveyor
+	packages []examined
 }
 
 func (e shadowCheck) run() {
@@ -115,4 +118,20 @@ func (e shadowCheck) reportShadows(dir string, shadows []shadow) {
 		reason.Folder = loaderFolder(e.inv, dir)
 	}
 	e.found.add("shadowed", isRemark, reason)
+	for _, s := range shadows {
+		if !isRemark && !e.surveyor.HasLoaded(s.own.Path) {
+			e.doubtOpenersOf(s.own, &model.Problem{Reason: reason})
+		}
+	}
+}
+
+// doubtOpenersOf marks the packages that may open a library late. No run path of theirs shows which copy they would get.
+func (e shadowCheck) doubtOpenersOf(own *inventory.Candidate, problem *model.Problem) {
+	for _, p := range e.packages {
+		for _, need := range p.Libraries {
+			if need.Found != nil && !need.AtLoad() && p.Loading != model.ByPreload && e.inv.Host.Same(need.Found.Path, own.Path) {
+				p.Doubts = append(p.Doubts, model.Doubt{Guess: model.AvoidsShadow, Name: need.Name, Problem: problem})
+			}
+		}
+	}
 }

@@ -26,3 +26,8 @@ const (
 	ByLoaded              // the first CUDA library in the process is of it
 	BySearchOrder         // the first copy that was found is of it
 )
+
+// IsOneBinarys reports whether a single binary links both majors. No install cures that.
+func (c MajorConflict) IsOneBinarys() bool {
+	return c.First.By == ByBinary && c.Second.By == ByBinary && c.First.Subject == c.Second.Subject
+}

@@ -125,6 +125,10 @@ func failureWords(reason model.Reason, _ model.Cure) words {
 	case model.BadOverride:
 		return overrideWords(r)
 	case model.MajorConflict:
+		if r.IsOneBinarys() {
+			return say("%s links %s and %s, which belong to different CUDA majors", r.First.Subject, r.First.Link, r.Second.Link).
+				then("Install another build of it, or build it with one toolkit.")
+		}
 		return say("%s means CUDA %d, but %s means CUDA %d", decider(r.First, ","), r.First.Number, decider(r.Second, ","), r.Second.Number).
 			then("One call serves one CUDA major.")
 	case model.BuiltForOtherMajor:
