@@ -1,6 +1,5 @@
 /* The child's side. The loader runs this library as a program, and enters it at cpf_entry. */
 #define _GNU_SOURCE
-#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
@@ -99,18 +98,11 @@ static void skip_cgroup_files(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){STDERR_FILENO + 1, files.rlim_max});
 }
 
-/* Go would set up its poller for standard streams that don't block. Our output and our errors are one socket. */
-static void make_streams_block(void) {
-    fcntl(STDIN_FILENO, F_SETFL, 0);
-    fcntl(STDERR_FILENO, F_SETFL, 0);
-}
-
 static char *ask_go(char *request) {
     enum { SLACK_NS = 5000000 };
     /* Go's monitor thread would otherwise wake every 20 microseconds, and slow the search down. */
     prctl(PR_SET_TIMERSLACK, SLACK_NS);
     cpf_relay_progress = relay_progress;
-    make_streams_block();
     skip_cgroup_files();
     start_go_on_one_cpu();
     return cpf_answer(request);
