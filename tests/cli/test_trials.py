@@ -234,6 +234,13 @@ def test_a_command_with_no_failed_load_keeps_its_status(cli, site):
     assert "Remark" in text and "libsvml.so" in text
 
 
+def test_a_command_that_misses_a_part_of_the_driver(cli, site, tmp_path):
+    package(site, "app", "")
+    words = ["--", cli.python, "-c", "import app; app.late('libnvidia-ml.so.1')"]
+    driver = command.driver(tmp_path / "driver", "580.65.06")
+    assert "asked for libnvidia-ml.so.1" in cli("doctor", *words, LD_LIBRARY_PATH=driver).stdout
+
+
 def test_a_program_that_cannot_start(cli, site, tmp_path):
     program = tmp_path / "program"
     link = ["gcc", "-o", program, "-xc", "-", "-xnone", "-Wl,--no-as-needed", cufft_wheel(site)]

@@ -31,9 +31,10 @@ func newCommandCheck(trials *trialCheck, result *trial.Result) *commandCheck {
 
 // judge notes the errors that the command met, and returns the packages that made them.
 func (c *commandCheck) judge() []examined {
-	fatal := map[examined][]failure{}
+	inv, fatal := c.session.Inventory, map[examined][]failure{}
+	driver := inv.InstalledDriver().Path
 	for _, f := range c.failures {
-		if f.lacking.Driver && (f.NeededBy == "" || c.session.Inventory.InstalledDriver().Path == "") {
+		if f.lacking.Driver && (driver == "" || f.NeededBy == "" && f.lacking.Component == "cuda") {
 			continue // The driver's own findings tell of it.
 		}
 		if p := c.makerOf(f); c.isFatal(p, f) {
