@@ -18,6 +18,7 @@ func (f Finder) List() ([]Component, error) {
 }
 
 // Diagnose looks for all that is wrong with the machine's CUDA, and with the installed packages that use it.
+// It only reads, as "doctor --no-import" does.
 func (f Finder) Diagnose() (*Diagnosis, error) { return f.DiagnosePackages(nil, "") }
 
 // DiagnosePackages is Diagnose for only some packages, which are named as for Needs.
@@ -102,12 +103,17 @@ func exportComponent(c model.Component) Component {
 }
 
 func exportDiagnosis(d *model.Diagnosis) *Diagnosis {
+	examined := func(p model.Examined) Examined {
+		needs := exportNeeds(&p.Needs)
+		needs.Verdict = string(d.StandingOf(p))
+		return Examined{*needs, string(p.Version)}
+	}
 	return &Diagnosis{
 		OS: d.OS, Arch: d.Arch, Prefix: d.Prefix, Installer: d.Installer,
 		DriverPath: d.DriverPath, DriverVersion: string(d.DriverVersion), NewestCUDA: d.NewestCUDA,
 		Variables: each(d.Variables, exportSetting), Components: each(d.Components, exportComponent), Findings: each(d.Findings, exportFinding),
 		GPUs: each(d.GPUs, exportGPU), DriverGiven: d.DriverGiven, Sites: d.Sites,
-		Packages: each(d.Packages, func(p model.Examined) Examined { return Examined{*exportNeeds(&p.Needs), string(p.Version)} }),
+		Packages: each(d.Packages, examined),
 	}
 }
 

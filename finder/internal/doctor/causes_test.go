@@ -179,3 +179,10 @@ func TestAPackageThatMayOpenAShadowedLibraryIsNotOK(t *testing.T) {
 	assert.Equal(t, []string{"shadowed:"}, summary(d))
 	assert.Equal(t, model.Unverified, d.StandingOf(d.Packages[0]))
 }
+
+func TestAGivenMajorSaysWhatWasLeftOut(t *testing.T) {
+	m := withGPU()
+	framework(m, "2.0", 12)
+	m.Options.CUDA = "13"
+	assert.Contains(t, report.Style{}.Diagnosis(diagnose(t, m), "1.0", "3.12"), "No installed package uses CUDA 13.")
+}

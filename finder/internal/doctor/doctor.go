@@ -105,7 +105,7 @@ func (e *examination) diagnosis() *model.Diagnosis {
 	d := &model.Diagnosis{
 		OS: process.OS, Arch: process.Arch, Installer: e.session.Adviser.Installer(), Sites: needs.Sites(inv), GPUs: e.judge.GPUs,
 		DriverPath: driver.Path, DriverVersion: driver.Version, NewestCUDA: driver.NewestMajor(), DriverGiven: driver.Given,
-		Variables: relatedVariables(inv), Components: e.components, Command: e.command,
+		Variables: relatedVariables(inv), Components: e.components, Command: e.command, OnlyCUDA: e.session.Resolver.Settings().Major,
 		Findings: e.found.withCures(), Cure: e.found.cureForAll(),
 	}
 	if process.Python != nil {

@@ -39,7 +39,9 @@ type Diagnosis struct {
 	// Variables are those that bear on CUDA, and are set.
 	Variables []Setting
 	// Sites are the folders that packages are installed in. A report leaves them out of paths.
-	Sites      []string
+	Sites []string
+	// OnlyCUDA is the major that the user asked about, whose packages alone were examined, or zero.
+	OnlyCUDA   int
 	Packages   []Examined
 	Components []Component
 	// Findings has the problems first, in the order of mending.

@@ -10,6 +10,9 @@ import (
 
 // packageTable has a row for each package, the worst first. Several of which the same is to be said share a line.
 func (s Style) packageTable(d *model.Diagnosis) string {
+	if len(d.Packages) == 0 && d.OnlyCUDA != 0 {
+		return fmt.Sprintf("No installed package uses CUDA %d.\n", d.OnlyCUDA)
+	}
 	if len(d.Packages) == 0 {
 		return "No installed package uses CUDA.\n"
 	}
