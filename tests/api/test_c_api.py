@@ -258,8 +258,8 @@ def test_the_gate_is_clean_under_sanitizers(site, tmp_path, monkeypatch):
 @pytest.mark.full
 def test_fuzzing_the_c_side_of_the_wire_format(tmp_path):
     """For a longer run, set CUDAPATHFINDER_FUZZ to "SEED ROUNDS"."""
-    sources = [ABI / "api.c", ABI / "call.c", ABI / "socket_linux.c", PROGRAMS / "fuzz_wire.c"]
-    sources.append(ROOT / "finder" / "internal" / "native" / "message.c")
+    sources = [ABI / name for name in ("api.c", "call.c", "socket_linux.c", "time_linux.c")]
+    sources += [PROGRAMS / "fuzz_wire.c", ROOT / "finder" / "internal" / "native" / "message.c"]
     flags = ["-O1", "-g", "-no-pie", "-pthread", f"-I{ABI}", "-Wl,--wrap=realloc", *SANITIZERS]
     subprocess.run(["gcc", *flags, *sources, "-o", tmp_path / "fuzz"], check=True)
     arguments = os.environ.get("CUDAPATHFINDER_FUZZ", "1 10000").split()

@@ -73,12 +73,13 @@ def test_ctranslate2_reaches_cublas_12_beside_13(tmp_path):
 
 def test_what_onnxruntime_needs(tmp_path):
     cli = venv_with(tmp_path, real.CUDA12, real.CUDA13, [ONNXRUNTIME])
-    report = cli.json("needs", "onnxruntime", status=1)
+    report = cli.json("needs", "onnxruntime")
     needs = {need["name"]: need for need in report["libraries"]}
     assert {"cuda", "cudart", "cublas", "curand", "cufft", "cudnn"} <= set(needs)
     assert report["cuda"] == needs["curand"]["cuda"] == needs["cufft"]["cuda"] == 13
     assert "nvidia-cudnn-cu13" in needs["cudnn"]["fixes"][0]
-    assert needs["nvinfer"]["optional"] and not needs["cudnn"]["optional"]
+    assert needs["nvinfer"]["optional"] and not needs["cublas"]["optional"]
+    assert report["verdict"] == "unverified" and "cudnn" in " ".join(report["doubts"])
 
     # Its CUDA provider links the driver, so without one there is nothing worth loading.
     cli("activate", "onnxruntime")

@@ -23,7 +23,7 @@ func (m manager) steps(fix *model.Fix) (steps []step) {
 		case m.installer == model.Pixi:
 			steps = append(steps, m.withPixi(*fix)...)
 		case len(fix.Conda) > 0:
-			steps = append(steps, m.withConda(*fix))
+			steps = append(steps, m.withConda(*fix)...)
 		case fix.Action == model.Reinstall: // The versions stay as they are, so a lock file has nothing to undo.
 			steps = append(steps, m.reinstall().with(fix.Wheels...))
 		case m.isProject:
@@ -120,15 +120,18 @@ func comesBack(name string, later *model.Fix) bool {
 	return later != nil && (slices.Contains(namesIn(later.Wheels), name) || comesBack(name, later.Then))
 }
 
-func (m manager) withConda(fix model.Fix) step {
-	command := words(m.conda + " install -c conda-forge")
+// withConda reinstalls by way of a removal. --force-reinstall would link the damaged file from the cache again, and
+// where the cache lacks the package, micromamba 2.9 would only delete it.
+func (m manager) withConda(fix model.Fix) (steps []step) {
+	var here []string
 	if m.isElsewhere {
-		command = command.with("--prefix", m.prefix)
+		here = []string{"--prefix", m.prefix}
 	}
-	if fix.Action == model.Reinstall {
-		command = command.with("--force-reinstall")
+	installed := slices.DeleteFunc(slices.Clone(fix.Conda), func(spec string) bool { return !strings.Contains(spec, "==") })
+	if fix.Action == model.Reinstall && len(installed) > 0 {
+		steps = []step{words(m.conda+" remove --force", here...).with(namesIn(installed)...), words(m.conda + " clean --packages")}
 	}
-	return command.with(fix.Conda...)
+	return append(steps, words(m.conda+" install -c conda-forge", here...).with(fix.Conda...))
 }
 
 // withPixi empties a cache before a reinstall, since pixi links files from there, and has no way to pass it over.

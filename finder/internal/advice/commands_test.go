@@ -115,8 +115,8 @@ func TestTheCommandIsForTheToolThatManagesTheEnvironment(t *testing.T) {
 			ask:   loadApp(), command: "conda install -c conda-forge cuda-cudart cuda-version=12",
 		},
 		{
-			about: "conda's damaged file", setUp: at("/conda", "/conda/conda-meta/history", "/conda/lib/libcudart.so.12:\x7fELF"),
-			ask: find(12, "cudart"), command: "conda install -c conda-forge --force-reinstall cuda-cudart cuda-version=12",
+			about: "a damaged file that conda has no record of", setUp: at("/conda", "/conda/conda-meta/history", "/conda/lib/libcudart.so.12:\x7fELF"),
+			ask: find(12, "cudart"), command: "conda install -c conda-forge cuda-cudart cuda-version=12",
 		},
 		{
 			about: "the package that holds it",
@@ -125,7 +125,8 @@ func TestTheCommandIsForTheToolThatManagesTheEnvironment(t *testing.T) {
 				at("/conda", "/conda/"+file+":\x7fELF", "/conda/conda-meta/cuda-cudart_linux-64-12.9.79-h3_0.json:[\""+file+"\"]")(m)
 				m.Disk.Link("/conda/lib/libcudart.so.12", "../"+file)
 			},
-			ask: find(12, "cudart"), command: "conda install -c conda-forge --force-reinstall cuda-cudart_linux-64==12.9.79 cuda-version=12",
+			ask: find(12, "cudart"), command: "conda remove --force cuda-cudart_linux-64 && conda clean --packages && " +
+				"conda install -c conda-forge cuda-cudart_linux-64==12.9.79 cuda-version=12",
 		},
 		{about: "pixi", setUp: pixi, ask: cufft, command: "pixi add libcufft cuda-version=12"},
 		{about: "wheels in pixi", setUp: and(pixi, func(m *machine) { m.CUDART(12) }), ask: cufft, command: "pixi add --pypi nvidia-cufft-cu12"},
