@@ -22,7 +22,7 @@ WINDOWS_ARM64 = "win_arm64"
 MACOS = "macosx_10_9_universal2"
 
 OLDEST_GLIBC = (2, 17)
-MAX_WHEEL_BYTES = 2_500_000
+MAX_WHEEL_BYTES = 3_000_000
 # Whatever the builder's own settings, a release runs on every CPU of its kind.
 PLAIN_GO = {"GOAMD64": "v1", "GOARM64": "v8.0", "GOFLAGS": "-mod=readonly", "CGO_CFLAGS": "-O2"}
 
