@@ -172,7 +172,7 @@ def test_with_no_driver_the_cpu_build_is_taken_without_a_word(builds, cpu):
 @pytest.mark.parametrize(
     ("names", "env", "words"),
     [
-        ("_cu13 _python _cu12", {}, "pip install"),
+        ("_cu13 _python _cu12", {}, "To fix it, run"),
         ("_cu13 _cpu", {}, "libcudart.so.13, which was not found"),
         ("_absent _cpu", {}, "No module named 'gpu._absent'"),
         ("_cu12 _cpu", {"CUDAPATHFINDER_DRIVER": "470.82"}, "525"),
