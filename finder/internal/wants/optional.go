@@ -31,20 +31,29 @@ func (a *Account) isOnlyForPlugIn(library *catalog.Library, major int) bool {
 		listed := w.Target.Package()
 		return w.IsCertainRequirement() && (listed == library.Package || slices.Contains(listed.Pulls(major), library.Package))
 	}
-	links := func(b *inventory.Binary, library *catalog.Library) bool {
-		return slices.ContainsFunc(a.For(library), func(w Want) bool { return w.Binary == b && w.Evidence.AtLoad() })
+	if isToolkits(library) || slices.ContainsFunc(a.Wants, brings) {
+		return false
 	}
-	doesWithout := func(b *inventory.Binary) bool {
-		usesCUDA := hasGPUCode(b)
-		for _, w := range a.Wants {
-			if other := w.Target.ID.Library; w.Evidence.AtLoad() && isToolkits(other) && links(w.Binary, library) && !links(b, other) {
+	linked := map[*inventory.Binary][]*catalog.Library{}
+	for _, w := range a.Wants {
+		if w.Evidence.AtLoad() && !slices.Contains(linked[w.Binary], w.Target.ID.Library) {
+			linked[w.Binary] = append(linked[w.Binary], w.Target.ID.Library)
+		}
+	}
+	ofPlugIn := map[*catalog.Library]bool{}
+	for _, libraries := range linked {
+		for _, other := range libraries {
+			ofPlugIn[other] = ofPlugIn[other] || isToolkits(other) && slices.Contains(libraries, library)
+		}
+	}
+	return slices.ContainsFunc(a.Binaries, func(b *inventory.Binary) bool {
+		for other, isUsed := range ofPlugIn {
+			if isUsed && !slices.Contains(linked[b], other) {
 				return false
 			}
-			usesCUDA = usesCUDA || w.Binary == b && w.Evidence.AtLoad()
 		}
-		return usesCUDA && !links(b, library)
-	}
-	return !isToolkits(library) && !slices.ContainsFunc(a.Wants, brings) && slices.ContainsFunc(a.Binaries, doesWithout)
+		return !slices.Contains(linked[b], library) && (linked[b] != nil || hasGPUCode(b))
+	})
 }
 
 func hasGPUCode(b *inventory.Binary) bool {
