@@ -112,9 +112,12 @@ def test_jax_for_12_over_torch_for_13(env):
     problems = env.problems()
     assert {each["check"] for each in problems} <= {"collision", "rival-copy"}
     for collision in (each for each in problems if each["check"] == "collision"):
-        assert {"torch", "jax-cuda12-plugin"} <= set(collision["packages"])
-        assert collision["fix"] is None
+        assert "torch" in collision["packages"] and collision["fix"] is None
         assert "torch" in collision["advice"] and "jax" in collision["advice"]
+    verdicts = {
+        each["name"]: each["verdict"] for each in env.cli.json("doctor", status=1)["packages"]
+    }
+    assert verdicts["jax-cuda12-plugin"] != "ok"
     (rival,) = (each for each in problems if each["check"] == "rival-copy")
     env.shell(rival["fix"])
     assert {each["check"] for each in env.problems()} == {"collision"}

@@ -186,3 +186,14 @@ func TestAGivenMajorSaysWhatWasLeftOut(t *testing.T) {
 	m.Options.CUDA = "13"
 	assert.Contains(t, report.Style{}.Diagnosis(diagnose(t, m), "1.0", "3.12"), "No installed package uses CUDA 13.")
 }
+
+func TestAPackageThatMayOpenADamagedLibraryIsNotOK(t *testing.T) {
+	m := withGPU()
+	m.CUDART(12)
+	m.Wheel("nvidia-nccl-cu12", "2.27.3", m.Plain("nvidia/nccl/lib/libnccl.so.2"))
+	m.Wheel("nvidia-nccl-cu11", "2.21.5", m.Plain("nvidia/nccl/lib/libnccl.so.2", "libm.so.6"))
+	m.Package("a", []string{`nvidia-nccl-cu12; extra == "many"`}, m.Library("a/_C.so", binary{Needed: []string{"libcudart.so.12"}, RunPath: toWheels}))
+	d := diagnose(t, m)
+	assert.Equal(t, []string{"collision:"}, summary(d))
+	assert.Contains(t, report.Style{}.Diagnosis(d, "1.0", "3.12"), "unverified: it may open nccl")
+}

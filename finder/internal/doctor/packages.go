@@ -106,6 +106,8 @@ func (c packageCheck) checkLibraries(p examined) {
 		case told != nil && (!need.Optional || need.AtLoad()):
 			told.Remark = told.Remark && told.Check != "missing-dependency"
 			told.hurts(p)
+		case told != nil && !told.Remark:
+			p.Doubts = append(p.Doubts, model.Doubt{Guess: model.AvoidsTrouble, Name: need.Name, Problem: &model.Problem{Reason: told.Reason}})
 		case need.IsUnmet():
 			untold = append(untold, need)
 		}

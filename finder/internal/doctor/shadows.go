@@ -130,7 +130,7 @@ func (e shadowCheck) doubtOpenersOf(own *inventory.Candidate, problem *model.Pro
 	for _, p := range e.packages {
 		for _, need := range p.Libraries {
 			if need.Found != nil && !need.AtLoad() && p.Loading != model.ByPreload && e.inv.Host.Same(need.Found.Path, own.Path) {
-				p.Doubts = append(p.Doubts, model.Doubt{Guess: model.AvoidsShadow, Name: need.Name, Problem: problem})
+				p.Doubts = append(p.Doubts, model.Doubt{Guess: model.AvoidsTrouble, Name: need.Name, Problem: problem})
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package doctor
 import (
 	"slices"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
@@ -40,6 +41,10 @@ func rootOf(inv *inventory.Inventory, found *findings, packages []examined, f *f
 		isRoot = func(root *finding) bool {
 			return bringsAll(inv, root, reason.Problems) || isOnlyOutOfReach(reason) && root.liesBelowAll(inv, f.among(packages))
 		}
+	case model.ImportFails:
+		isRoot = func(root *finding) bool {
+			return reason.Seen.LacksModule() && root.Check == "unmet-need" && root.installsRequirementsOf(inv, f.among(packages))
+		}
 	default:
 		return nil
 	}
@@ -65,6 +70,17 @@ func (f *finding) liesBelowAll(inv *inventory.Inventory, packages []examined) bo
 		return slices.ContainsFunc(d.Requires(inv.Platform()), func(r pydist.Requirement) bool { return f.names(r.Name) })
 	}
 	return len(packages) > 0 && !slices.ContainsFunc(packages, func(p examined) bool { return !slices.ContainsFunc(p.Distributions(), isAbove) })
+}
+
+// installsRequirementsOf reports whether a finding hurts a package that was installed without its requirements.
+// Its cure then installs those too.
+func (f *finding) installsRequirementsOf(inv *inventory.Inventory, packages []examined) bool {
+	isAbsent := func(r pydist.Requirement) bool {
+		return !catalog.IsCUDAWheel(r.Name) && inv.Sites.Distributions.Named(r.Name) == nil
+	}
+	return slices.ContainsFunc(f.among(packages), func(p examined) bool {
+		return slices.ContainsFunc(p.Distributions(), func(d *pydist.Distribution) bool { return slices.ContainsFunc(d.Requires(inv.Platform()), isAbsent) })
+	})
 }
 
 func (f *finding) names(distribution string) bool {

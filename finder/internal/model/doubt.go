@@ -31,7 +31,7 @@ const (
 	SeemsOptional   Guess = iota // some binaries can't be loaded, and the package may do without them
 	LoadedByOwnCode              // the loader would miss a library or a symbol, which the package may load first
 	TakesOwnMajor                // the package's own preloader may avoid another major's file of the same name
-	AvoidsShadow                 // another release on the library path may not be the one that the package opens
+	AvoidsTrouble                // a finding is about a library, which the package may never open, or may get elsewhere
 	TooOldForExtra               // a library is too old for an extra, which may not be in use
 	UnderExtra                   // only an extra asks for an absent library
 	OnlyNamed                    // the package names a library that it doesn't get, and may never open it

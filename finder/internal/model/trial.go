@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // CuInitAnswer is what the driver did when a process with the user's environment started it.
 type CuInitAnswer struct {
 	// Unloadable is the loader's words, if the library can't be opened or lacks cuInit.
@@ -56,6 +58,11 @@ type Seen struct {
 	Status    int
 	LastWords string
 	Load      *FailedLoad
+}
+
+// LacksModule reports whether the import failed for want of a Python module.
+func (s Seen) LacksModule() bool {
+	return len(s.Raised) > 0 && strings.HasPrefix(s.Raised[0], "ModuleNotFoundError:")
 }
 
 // WatchedCommand is how the user's own command ended.

@@ -14,7 +14,7 @@ func doubtTexts(doubts []model.Doubt) (texts []string) {
 		model.SeemsOptional:   "some binaries can't be loaded without %s, but seem optional",
 		model.LoadedByOwnCode: "it gets %s only if its own code preloads that",
 		model.TakesOwnMajor:   "its own preloader may take another major's %s",
-		model.AvoidsShadow:    "it may open another release of %s, which is on the library path",
+		model.AvoidsTrouble:   "it may open %s, which a problem is about",
 		model.TooOldForExtra:  "an extra asks for a newer %s",
 		model.UnderExtra:      "it lacks %s, which only an extra asks for",
 		model.OnlyNamed:       "it lacks %s, which it names but may never open",
