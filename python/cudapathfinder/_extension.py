@@ -118,7 +118,9 @@ def _import_build(name: str, file: str, records: "Records") -> "list[str]":
     except ImportError as error:
         explanations = [search_error] if search_error else _explanations(reply)
         cause = explanations[0] if explanations else error
-        raise _failure([name], [str(each) for each in (*explanations, error)], cause) from cause
+        # Without its preload, the import may stop at some other library, which is installed.
+        said = f"So the preload was not complete, and then: {error}" if explanations else str(error)
+        raise _failure([name], [*map(str, explanations), said], cause) from cause
     return reply.get("later-warning", [])
 
 

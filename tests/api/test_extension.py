@@ -93,6 +93,7 @@ def test_a_missing_library_is_an_import_error_with_its_cause(tmp_path):
         copy = pickle.loads(pickle.dumps(error))
         assert (copy.missing, copy.fixes) == (error.__cause__.missing, error.__cause__.fixes)
         assert copy.missing == ("cublas",) and copy.fixes[0] in str(copy)
+        assert str(copy).splitlines()[-1].startswith("So the preload was not complete")
         result = type(error.__cause__).__name__, copy.name, "cublas" in copy.fixes[0]
     """
     assert run(RAISED + code, path=[tmp_path]) == ["NotFoundError", "gpu._core", True]
