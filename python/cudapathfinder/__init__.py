@@ -177,9 +177,8 @@ def choose(
         raise TypeError("choose() needs at least one binary")
     paths = _call.path_records("binary", binaries)
     try:
-        return _call.ask("choose", paths + _call.name_records(also) + search + _LAST_WORD)["path"][
-            0
-        ]
+        reply = _call.ask("choose", paths + _call.name_records(also) + search + _LAST_WORD)
+        return reply["path"][0]
     except OSError as error:
         if sys.meta_path is None:  # Python is shutting down, and can import nothing.
             raise

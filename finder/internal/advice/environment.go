@@ -161,15 +161,11 @@ func allowedBy(demands []demand) (allowed version.Range) {
 // describe returns demands as a reason holds them.
 func describe(demands []demand) (described []model.Demand) {
 	for _, d := range demands {
-		each := model.Demand{By: releaseOf(d.By), Requirement: d.String(), Extra: d.Extra}
+		each := model.Demand{By: d.By.Release(), Requirement: d.String(), Extra: d.Extra}
 		if d.through != nil {
 			each.Through = d.through.Name + d.through.Range.String()
 		}
 		described = append(described, each)
 	}
 	return slices.Compact(described)
-}
-
-func releaseOf(d *pydist.Distribution) model.Release {
-	return model.Release{Name: d.Name(), Version: d.Version}
 }

@@ -17,7 +17,7 @@ func (a *Adviser) BrokenRequirement(name string) model.Reason {
 	}
 	broken := model.BrokenRequirement{Required: model.Release{Name: name}, Demands: describe(narrowestFirst(unmet))}
 	if d := a.env.installed.Named(name); d != nil {
-		broken.Required = releaseOf(d)
+		broken.Required = d.Release()
 	}
 	return broken
 }

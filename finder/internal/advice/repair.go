@@ -63,7 +63,7 @@ func (p repairer) putBack(d *pydist.Distribution) {
 	case canFetch(d):
 		p.reinstall = append(p.reinstall, d)
 	default:
-		p.hinder(model.NotFromIndex{Package: releaseOf(d)})
+		p.hinder(model.NotFromIndex{Package: d.Release()})
 	}
 }
 
@@ -145,7 +145,7 @@ func (p repairer) keepOnly(keep, drop *pydist.Distribution) {
 		}
 		p.hinder(model.BothInUse{First: keep.Name(), Second: drop.Name(), OnFirst: describe(p.uses(keep)), OnSecond: describe(p.uses(drop))})
 	case !canFetch(keep):
-		p.hinder(model.NotFromIndex{Package: releaseOf(keep)})
+		p.hinder(model.NotFromIndex{Package: keep.Release()})
 	default:
 		p.uninstall(drop)
 		p.putBack(keep)

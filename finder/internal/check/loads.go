@@ -11,8 +11,7 @@ import (
 // onEveryLinux are what the manylinux policies let a wheel link, besides the C and C++ runtimes.
 var onEveryLinux = []string{
 	"libGL.so.1", "libICE.so.6", "libSM.so.6", "libX11.so.6", "libXext.so.6", "libXrender.so.1", "libanl.so.1", "libatomic.so.1",
-	"libexpat.so.1", "libglib-2.0.so.0", "libgobject-2.0.so.0", "libgthread-2.0.so.0", "libmvec.so.1", "libnsl.so.1", "libresolv.so.2",
-	"libz.so.1",
+	"libexpat.so.1", "libglib-2.0.so.0", "libgobject-2.0.so.0", "libgthread-2.0.so.0", "libnsl.so.1", "libz.so.1",
 }
 
 // loadFaults asks whether each binary would load, as far as the wheel alone can tell: CUDA's libraries, and the

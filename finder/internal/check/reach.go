@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
@@ -17,6 +18,7 @@ func unreached(c *contents, declared *declarations, u *uses) []model.Finding {
 	if preloader.Loading == model.ByPreload && (!preloader.IsUncalled || c.anyScript(mentionsUs)) {
 		return nil
 	}
+	hasOwnPreloader := sync.OnceValue(c.hasOwnPreloader) // On Windows it reads every Python file.
 	sure, unsure := model.NotReached{}, model.NotReached{IsUnsure: true}
 	for _, each := range u.all {
 		missing, isReachedByAnother := c.missing(each)
@@ -24,7 +26,7 @@ func unreached(c *contents, declared *declarations, u *uses) []model.Finding {
 			continue
 		}
 		reason := &sure
-		if isReachedByAnother || declared.isOnlyForPlugIn(each) || c.hasOwnPreloader() || len(declared.carriers()) > 0 {
+		if isReachedByAnother || declared.isOnlyForPlugIn(each) || hasOwnPreloader() || len(declared.carriers()) > 0 {
 			reason = &unsure
 		}
 		reason.Libraries, reason.By = append(reason.Libraries, each.Library), sortedSet(append(reason.By, missing...))

@@ -143,7 +143,7 @@ func (c *causeCheck) lacksCUDA(p examined, o *needs.Outcome, framework *pydist.D
 		isHalf := missing.Target.Component == "" && strings.Contains(strings.ToLower(missing.Target.Name), "cuda")
 		if isHalf && !c.hasCUDA(framework) && !c.hasBuildForCPU(p, framework) {
 			return model.FrameworkLacksCUDA{
-				Package: releaseOf(p.Distributions()[0]), Framework: releaseOf(framework), Path: missing.NeededBy, Library: fault.Library, CUDA: p.CUDA,
+				Package: p.Distributions()[0].Release(), Framework: framework.Release(), Path: missing.NeededBy, Library: fault.Library, CUDA: p.CUDA,
 			}
 		}
 	}
@@ -162,7 +162,7 @@ func (c *causeCheck) hasBuildForCPU(p examined, framework *pydist.Distribution) 
 
 // builtForAnother returns a reason if a package is of another major than its framework, or lacks a symbol of it.
 func (c *causeCheck) builtForAnother(p examined, o *needs.Outcome, framework *pydist.Distribution) model.Reason {
-	reason := model.BuiltForAnother{Package: releaseOf(p.Distributions()[0]), Framework: releaseOf(framework), Path: o.Binary.Path, CUDA: p.Major}
+	reason := model.BuiltForAnother{Package: p.Distributions()[0].Release(), Framework: framework.Release(), Path: o.Binary.Path, CUDA: p.Major}
 	if survey := c.surveyor.Installed(framework); survey != nil {
 		reason.FrameworkCUDA = survey.Major
 	}

@@ -28,7 +28,7 @@ func (c cpuCheck) run(packages []examined, areNamed bool) {
 	} else if c.hasDriver {
 		for _, d := range c.found.session.Inventory.Packages.Installed() {
 			if c.surveyor.Wants.SaysCPU(d) && !isToldOf(c.found, d) {
-				c.found.remark("no-cuda", model.NoCUDABuild{Package: releaseOf(d)})
+				c.found.remark("no-cuda", model.NoCUDABuild{Package: d.Release()})
 			}
 		}
 	}
@@ -37,7 +37,7 @@ func (c cpuCheck) run(packages []examined, areNamed bool) {
 // checkNamed makes a problem only where the package shows that it has a build or a plug-in for the GPU. Without that,
 // one that names some of CUDA's files may open them, and so nothing is said.
 func (c cpuCheck) checkNamed(p examined, d *pydist.Distribution) {
-	reason := model.NoCUDABuild{Package: releaseOf(d)}
+	reason := model.NoCUDABuild{Package: d.Release()}
 	hasOtherBuild := p.Accounts[0].SaysCPU() || len(needs.NewRemedy(c.found.session, &model.Problem{Reason: reason}).Cure().Commands) > 0
 	if hasOtherBuild || !slices.ContainsFunc(p.Libraries, func(need model.Need) bool { return need.Driver || need.Found != nil }) {
 		c.found.add("no-cuda", !hasOtherBuild || !c.hasDriver, reason).hurts(p)
@@ -47,6 +47,6 @@ func (c cpuCheck) checkNamed(p examined, d *pydist.Distribution) {
 func isToldOf(found *findings, d *pydist.Distribution) bool {
 	return slices.ContainsFunc(found.list, func(f *finding) bool {
 		lacks, _ := f.Reason.(model.FrameworkLacksCUDA)
-		return lacks.Framework == releaseOf(d)
+		return lacks.Framework == d.Release()
 	})
 }

@@ -101,7 +101,7 @@ func (e wheelCheck) checkCollisions(wheels []*wheel) map[*wheel]bool {
 	collided := map[*wheel]bool{}
 	for _, pair := range pairs {
 		a, b := pair[0], pair[1]
-		reason := model.Collision{First: releaseOf(a.Distribution), Second: releaseOf(b.Distribution), Paths: e.librariesFirst(shared[pair])}
+		reason := model.Collision{First: a.Release(), Second: b.Release(), Paths: e.librariesFirst(shared[pair])}
 		isRemark := cmp.Or(a.pkg, b.pkg) == nil && e.owning[a.Distribution] == nil && e.owning[b.Distribution] == nil
 		e.blame(e.found.add("collision", isRemark, reason), reason.Paths, a, b)
 		collided[a], collided[b] = a.pkg != nil, b.pkg != nil
@@ -140,7 +140,7 @@ func (e wheelCheck) checkPlaceholder(w *wheel) bool {
 	if real == "" || !strings.HasPrefix(string(w.Version), "0.0") && (inName == 0 || real == w.Name()) {
 		return false
 	}
-	e.found.problem("placeholder", model.Placeholder{Wheel: releaseOf(w.Distribution), CUDA: major, Real: real})
+	e.found.problem("placeholder", model.Placeholder{Wheel: w.Release(), CUDA: major, Real: real})
 	return true
 }
 
@@ -157,7 +157,7 @@ func (e wheelCheck) checkDamage(w *wheel) {
 		}
 	}
 	if len(missing)+len(changed) > 0 {
-		reason := model.DamagedWheel{Wheel: releaseOf(w.Distribution), Missing: e.librariesFirst(missing), Changed: e.librariesFirst(changed)}
+		reason := model.DamagedWheel{Wheel: w.Release(), Missing: e.librariesFirst(missing), Changed: e.librariesFirst(changed)}
 		e.blame(e.found.problem("damaged-wheel", reason), slices.Concat(missing, changed), w)
 	}
 }
@@ -178,8 +178,4 @@ func (e wheelCheck) librariesFirst(paths []string) []string {
 		paths[0], paths[at] = paths[at], paths[0]
 	}
 	return paths
-}
-
-func releaseOf(d *pydist.Distribution) model.Release {
-	return model.Release{Name: d.Name(), Version: d.Version}
 }

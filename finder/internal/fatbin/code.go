@@ -62,6 +62,12 @@ func readSection(file *binfile.File, name string) ([]module, error) {
 	return modules, nil
 }
 
+// IsIn reports whether a file has linked GPU code, and reads none of it.
+func IsIn(file *binfile.File) bool {
+	section, _ := file.Section(linkedSection)
+	return section.Size > 0
+}
+
 // HasMachineCode reports whether each of some devices has machine code in some module of a file. It stops
 // reading as soon as they do, which spares most of the 6,000 scattered reads that cuBLASLt takes.
 func HasMachineCode(file *binfile.File, devices []Device) bool {

@@ -45,7 +45,7 @@ func (j *Judge) assessments(name string, held contents) (all []assessment) {
 	for i, gpu := range j.GPUs {
 		a := assessment{name: name, held: held, gpu: gpu, on: j.reader.devices[i], inv: j.inv}
 		if a.held.major != 0 && !j.inv.Driver().Runs(held.major) {
-			// That the driver is too old is told once, and the code is judged for a driver that isn'a.
+			// That the driver is too old is told once, and the code is judged for a driver that isn't.
 			a.on.CUDA, a.on.NewestPTX = "", ""
 		}
 		all, someRun = append(all, a), someRun || a.runs() != model.RunsNo && !gpu.Given

@@ -198,7 +198,7 @@ func (c loadCheck) describe(object *ldso.Object) model.File {
 	_, file.Loaded = c.inv.Loader.Holder(candidate.Name)
 	file.Loaded = file.Loaded && object.Loaded
 	if owner := c.inv.Packages.OwnerOf(file.Path); owner != nil {
-		file.Owner = model.Release{Name: owner.Name(), Version: owner.Version}
+		file.Owner = owner.Release()
 	}
 	return file
 }

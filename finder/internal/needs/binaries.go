@@ -126,10 +126,16 @@ func isOfLibrary(symbol string) bool {
 func (r *reading) loadersCopies(o *Outcome) (found []model.Found) {
 	for _, object := range o.Load.Closure.Objects {
 		if t := r.inv.FileTarget(r.inv.Host.Base(object.Path)); !t.IsForeign() && !t.ID.Part {
-			found = append(found, r.inv.Files.Found(model.Library, t.Component, r.inv.Files.Inspect(r.inv.Tidy(object.Path))))
+			found = append(found, *r.copyAt(object.Path, t))
 		}
 	}
 	return found
+}
+
+// copyAt describes the file that the loader has taken, or would take, for a library.
+func (r *reading) copyAt(path string, t inventory.Target) *model.Found {
+	found := r.inv.Files.Found(model.Library, t.Component, r.inv.Files.Inspect(r.inv.Tidy(path)))
+	return &found
 }
 
 func (r *reading) withPlanned(before inventory.Before, planned []model.Found) inventory.Before {

@@ -145,8 +145,7 @@ func (r *reading) opened(w wants.Want) answer {
 	case a.problem != nil && isOfOtherMajor(c, r.major): // As when another major's wheel has overwritten it.
 		return a
 	default:
-		found := r.inv.Files.Found(model.Library, w.Target.Component, r.inv.Files.Inspect(r.inv.Tidy(c.Path)))
-		return answer{want: w, found: &found}
+		return answer{want: w, found: r.copyAt(c.Path, w.Target)}
 	}
 	if problem := r.unreached(w.By, w.Target, flaw); !r.isExcused(problem, "") {
 		return answer{want: w, problem: problem}

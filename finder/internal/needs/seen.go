@@ -77,8 +77,7 @@ func (r *reading) importedCopy(t inventory.Target) *model.Found {
 	imported := r.seen.imported[r.account.Package.Name]
 	for _, name := range slices.Sorted(maps.Keys(imported)) {
 		if t.Matches(name) && (t.FileName != "" || r.major == 0 || r.inv.FileTarget(name).ID.Serves(r.major)) {
-			found := r.inv.Files.Found(model.Library, t.Component, r.inv.Files.Inspect(r.inv.Tidy(imported[name])))
-			return &found
+			return r.copyAt(imported[name], t)
 		}
 	}
 	return nil

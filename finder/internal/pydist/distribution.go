@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/version"
 )
 
@@ -143,6 +144,11 @@ func (d *Distribution) Requires(p Platform, extras ...string) (applying []Requir
 		}
 	}
 	return applying
+}
+
+// Release returns the distribution as a reason names it.
+func (d *Distribution) Release() model.Release {
+	return model.Release{Name: d.Name(), Version: d.Version}
 }
 
 // AddedBy returns the requirements that apply on a platform only with an extra.

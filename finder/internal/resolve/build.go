@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/gpucode"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
@@ -73,9 +74,8 @@ func (r *Resolver) filesUsingCUDA(binary *inventory.Binary) (paths []string) {
 		return catalog.IdentifyBundled(name, r.inv.Host.Windows).Library != nil || catalog.IsDriverFile(name, r.inv.Host.Windows)
 	}
 	for _, m := range binary.Members {
-		code, _ := m.File.Section(".nv_fatbin")
 		calls := slices.ContainsFunc(binary.Links, func(l inventory.Link) bool { return l.From == m && !l.Target.IsForeign() })
-		if calls || code.Size > 0 || slices.ContainsFunc(m.File.Needed, isCUDA) || m == binary.Member && len(r.inv.NamedIn(m.Path)) > 0 {
+		if calls || fatbin.IsIn(m.File) || slices.ContainsFunc(m.File.Needed, isCUDA) || m == binary.Member && len(r.inv.NamedIn(m.Path)) > 0 {
 			paths = append(paths, r.inv.Host.Real(m.Path))
 		}
 	}

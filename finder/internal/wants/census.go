@@ -5,6 +5,7 @@ import (
 
 	"cudapathfinder/finder/internal/binfile"
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/ldso"
 	"cudapathfinder/finder/internal/pydist"
@@ -74,8 +75,7 @@ func (r *Reader) searchForSign(path string, file *binfile.File) bool {
 	if slices.ContainsFunc(file.Needed, isCUDA) || slices.ContainsFunc(file.Delayed, isCUDA) || len(inv.CUDACalls(file)) > 0 {
 		return true
 	}
-	code, _ := file.Section(".nv_fatbin")
-	return code.Size > 0 || inv.SizeOfStrings(path) <= smallText && len(inv.NamedIn(path)) > 0
+	return fatbin.IsIn(file) || inv.SizeOfStrings(path) <= smallText && len(inv.NamedIn(path)) > 0
 }
 
 // linksFramework reports whether a binary links a library of a package that its own requires, and that uses CUDA.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/inventory"
 )
 
@@ -57,10 +58,7 @@ func (a *Account) isOnlyForPlugIn(library *catalog.Library, major int) bool {
 }
 
 func hasGPUCode(b *inventory.Binary) bool {
-	return slices.ContainsFunc(b.Members, func(m *inventory.Member) bool {
-		code, _ := m.File.Section(".nv_fatbin")
-		return m.Own && code.Size > 0
-	})
+	return slices.ContainsFunc(b.Members, func(m *inventory.Member) bool { return m.Own && fatbin.IsIn(m.File) })
 }
 
 // isNamedInPassing reports whether a library that a binary only names is an add-on, such as NCCL, or whether the
