@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"internal/inventory"},
 	{"internal/layout"},
 	{"internal/ldso", "internal/pydist"},
-	{"internal/atomicfs", "internal/envvar", "internal/fatbin"},
+	{"internal/atomicfs", "internal/envvar", "internal/fatbin", "internal/readahead"},
 	{"internal/binfile", "internal/catalog", "internal/host", "internal/ldcache"},
 	{"internal/model"},
 	{"internal/version"},

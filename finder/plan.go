@@ -14,6 +14,8 @@ type Plan struct {
 	Found []Found
 	// Steps load the libraries, dependencies first.
 	Steps []Step
+	// ReadAhead are the files that the steps, and then the binaries, will bring into the process.
+	ReadAhead []string
 	// Warnings tell of mismatches that aren't known to fail.
 	Warnings []string
 	// PassedOver says why each optional name was left out.
@@ -54,7 +56,7 @@ type Step struct {
 func exportPlan(plan *model.Plan) *Plan {
 	return &Plan{
 		Found: each(plan.Found, exportFound), Steps: each(plan.Steps, func(step model.Step) Step { return Step(step) }),
-		Warnings: report.Warnings(plan.Warnings), PassedOver: each(plan.PassedOver, exportProblem),
+		ReadAhead: plan.ReadAhead, Warnings: report.Warnings(plan.Warnings), PassedOver: each(plan.PassedOver, exportProblem),
 	}
 }
 

@@ -16,6 +16,7 @@ API = {
     "cudapathfinder_stage_begin",
     "cudapathfinder_stage_end",
     "cudapathfinder_stage_load",
+    "cudapathfinder_stage_reply",
     "cudapathfinder_stage_search",
     "find_library",
     "load_library",

@@ -54,7 +54,7 @@ func (x *exchange) run() *model.Problem {
 	}
 	for _, op := range operations {
 		if op.name == x.request.Get("op") {
-			return asFailedSearch(call, op.run(x, call))
+			return x.asFailedSearch(call, op.run(x, call))
 		}
 	}
 	return model.Fail(model.Invalid, model.NoSuchChoice{Of: model.OfOperations, Value: x.request.Get("op")})

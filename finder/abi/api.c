@@ -135,4 +135,5 @@ void cudapathfinder_free(void *memory) { free(memory); }
 CUDAPATHFINDER_API struct cpf_call *cudapathfinder_stage_begin(const char *request) { return cpf_begin(request); }
 CUDAPATHFINDER_API int cudapathfinder_stage_search(struct cpf_call *call) { return cpf_search(call); }
 CUDAPATHFINDER_API void cudapathfinder_stage_load(struct cpf_call *call) { cpf_load(call); }
-CUDAPATHFINDER_API char *cudapathfinder_stage_end(struct cpf_call *call) { return cpf_end(call); }
+CUDAPATHFINDER_API const char *cudapathfinder_stage_reply(struct cpf_call *call) { return cpf_reply(call); }
+CUDAPATHFINDER_API void cudapathfinder_stage_end(struct cpf_call *call) { cpf_end(call); }

@@ -14,14 +14,17 @@
 struct cpf_call {
     /* The caller's request, with all that the call has learnt since. */
     struct cpf_message request;
+    /* The request as Go is being asked it, with the libraries that were loaded then, or NULL. */
+    char *question;
+    /* Go's reply to the question, if it first wants to know the GPUs. It names NVML's file. */
+    char *wants_nvml;
     /* A plan that awaits cpf_load, and how many plans there have been. */
     char *plan;
     int plans;
     /* Once the call is done, a reply of NULL means that memory ran out. */
     bool done;
     char *reply;
-    /* See cpf_resolve. */
-    int ending;
+    struct cpf_ongoing ongoing;
 };
 
 /* The flags that begin a "load" record. */
@@ -50,36 +53,6 @@ static bool is_absolute(const char *path) {
 #else
     return path[0] == '/';
 #endif
-}
-
-/* Adds what NVML says to the request so far. However the probe fails, the GPUs are merely unknown. */
-static void add_gpus(struct cpf_message *so_far, const char *request, const char *nvml) {
-    char *answer = is_absolute(nvml) ? cpf_probe_nvml(request, nvml) : NULL;
-    cpf_add(so_far, "nvml-asked", "1");
-    if (answer && !cpf_get(answer, "error", 0))
-        cpf_add_all_but(so_far, answer, "version");
-    free(answer);
-}
-
-/* Has Go answer the request so far, for the libraries that are loaded now. Go may first want to know the
- * GPUs, which it says by naming NVML's file. */
-static char *resolve(struct cpf_message *so_far, int *ending) {
-    cpf_reap(ending);
-    struct cpf_message message = cpf_clone_message(so_far);
-    cpf_snapshot(&message);
-    char *request = cpf_finish(&message);
-    if (!request)
-        return cpf_failure("the request doesn't fit in memory, or is past the limit of 64 MB");
-    char *reply = cpf_resolve(request, ending);
-    const char *nvml = reply ? cpf_get(reply, "nvml", 0) : NULL;
-    bool asked = cpf_get(request, "nvml-asked", 0);
-    if (nvml && !asked)
-        add_gpus(so_far, request, nvml);
-    free(request);
-    if (!nvml)
-        return reply;
-    free(reply);
-    return asked ? cpf_failure("a bug in cudapathfinder: the search asked for NVML twice") : resolve(so_far, ending);
 }
 
 /* Carries out a "load" record: three flags, the SONAME, a slash and the path. It notes what it opened,
@@ -140,18 +113,69 @@ static void conclude(struct cpf_call *call, char *reply) {
     call->reply = reply;
 }
 
-static void make_plan(struct cpf_call *call) {
-    if (call->plans++ == CPF_MAX_PLANS) {
+static void drop(char **message) {
+    free(*message);
+    *message = NULL;
+}
+
+static void pose_question(struct cpf_call *call) {
+    cpf_wind_up(&call->ongoing);
+    if (call->plans == CPF_MAX_PLANS) {
         conclude(call, cpf_failure("other threads kept changing which libraries are loaded, "
                                    "or the loader kept refusing them"));
         return;
     }
-    call->plan = resolve(&call->request, &call->ending);
-    const char *trace = call->plan ? cpf_get(call->plan, "debug", 0) : NULL;
+    struct cpf_message message = cpf_clone_message(&call->request);
+    cpf_snapshot(&message);
+    call->question = cpf_finish(&message);
+    if (!call->question)
+        conclude(call, cpf_failure("the request doesn't fit in memory, or is past the limit of 64 MB"));
+}
+
+static void take_plan(struct cpf_call *call, char *plan) {
+    drop(&call->question);
+    call->plan = plan;
+    call->plans++;
+    const char *trace = cpf_get(plan, "debug", 0);
     if (trace)
         cpf_print(trace);
-    if (!call->plan)
+}
+
+static void ask_go(struct cpf_call *call) {
+    char *reply = cpf_resolve(call->question, &call->ongoing);
+    if (call->ongoing.awaited)
+        return;
+    if (!reply)
         conclude(call, NULL);
+    else if (!cpf_get(reply, "nvml", 0))
+        take_plan(call, reply);
+    else
+        call->wants_nvml = reply;
+    if (call->wants_nvml && cpf_get(call->question, "nvml-asked", 0))
+        conclude(call, cpf_failure("a bug in cudapathfinder: the search asked for NVML twice"));
+}
+
+/* Adds what NVML says to the request. However the probe fails, the GPUs are merely unknown. */
+static void ask_nvml(struct cpf_call *call) {
+    const char *nvml = cpf_get(call->wants_nvml, "nvml", 0);
+    char *answer = is_absolute(nvml) ? cpf_probe_nvml(call->question, nvml, &call->ongoing) : NULL;
+    if (call->ongoing.awaited)
+        return;
+    cpf_add(&call->request, "nvml-asked", "1");
+    if (answer && !cpf_get(answer, "error", 0))
+        cpf_add_all_but(&call->request, answer, "version");
+    free(answer);
+    drop(&call->wants_nvml);
+    drop(&call->question);
+}
+
+static void work_on_plan(struct cpf_call *call) {
+    if (!call->question)
+        pose_question(call);
+    else if (call->wants_nvml)
+        ask_nvml(call);
+    else
+        ask_go(call);
 }
 
 struct cpf_call *cpf_begin(const char *request) {
@@ -170,38 +194,43 @@ struct cpf_call *cpf_begin(const char *request) {
 bool cpf_search(struct cpf_call *call) {
     while (!call->done) {
         if (!call->plan)
-            make_plan(call);
+            work_on_plan(call);
         else if (loads_anything_new(call->plan))
             return true;
         else
             cpf_load(call);
+        if (call->ongoing.awaited)
+            return true;
     }
-    cpf_reap(&call->ending);
     return false;
 }
 
 /* A plan that stops short leaves the call undone. It goes back to Go with what happened, for a new plan
  * or an error. */
 void cpf_load(struct cpf_call *call) {
+    if (!call->plan)
+        return;
     struct cpf_message result = cpf_copy_message(call->plan);
     cpf_begin_loads();
     bool whole = carry_out(call->plan, &result, &call->request);
     cpf_end_loads();
-    free(call->plan);
-    call->plan = NULL;
+    drop(&call->plan);
     if (whole)
         conclude(call, cpf_finish(&result));
     else
         free(result.data);
 }
 
-char *cpf_end(struct cpf_call *call) {
-    char *reply = call->reply;
-    cpf_reap(&call->ending);
+const char *cpf_reply(const struct cpf_call *call) { return call->reply; }
+
+void cpf_end(struct cpf_call *call) {
+    cpf_wind_up(&call->ongoing);
+    free(call->question);
+    free(call->wants_nvml);
     free(call->plan);
     free(call->request.data);
+    free(call->reply);
     free(call);
-    return reply;
 }
 
 char *cpf_call(const char *request) {
@@ -215,7 +244,9 @@ char *cpf_call(const char *request) {
 #endif
     while (cpf_search(call))
         cpf_load(call);
-    char *reply = cpf_end(call);
+    char *reply = call->reply;
+    call->reply = NULL;
+    cpf_end(call);
 #ifndef _WIN32
     pthread_setcancelstate(state, &state);
 #endif

@@ -78,13 +78,39 @@ static bool try_child(const struct settings *settings, const struct cpf_job *job
     return false;
 }
 
-char *cpf_resolve(char *request, int *ending) {
+char *cpf_sequel(const char *reply, const char *op) {
+    struct cpf_message message = cpf_copy_message(reply);
+    cpf_add(&message, "op", op);
+    return cpf_finish(&message);
+}
+
+static char *follow_up_inline(const char *reply, const char *op) {
+    char *request = cpf_sequel(reply, op);
+    char *next = request ? cpf_ask_inline(request) : NULL;
+    free(request);
+    return next;
+}
+
+char *cpf_resolve(char *request, struct cpf_ongoing *ongoing) {
     struct settings settings;
     char *reply = NULL;
     if (!read_settings(request, &settings, &reply))
         return reply;
-    struct cpf_job job = {request, settings.seconds, cpf_self.library_path, ending};
-    return try_child(&settings, &job, &reply) ? reply : cpf_ask_inline(request);
+    struct cpf_job job = {request, settings.seconds, cpf_self.library_path, true, ongoing};
+    if (try_child(&settings, &job, &reply))
+        return reply;
+    reply = cpf_ask_inline(request);
+    if (reply && cpf_get(reply, "ahead", 0))
+        ongoing->reader = follow_up_inline(reply, "start-reading");
+    return reply;
+}
+
+void cpf_wind_up(struct cpf_ongoing *ongoing) {
+    cpf_end_children(ongoing);
+    if (ongoing->reader)
+        free(follow_up_inline(ongoing->reader, "stop-reading"));
+    free(ongoing->reader);
+    ongoing->reader = NULL;
 }
 
 /* Returns our library path and then a file's folder, or NULL. NVML opens libraries that lie beside it by
@@ -99,7 +125,7 @@ static char *library_path_for(const char *file) {
     return size < 0 ? NULL : path;
 }
 
-char *cpf_probe_nvml(const char *request, const char *path) {
+char *cpf_probe_nvml(const char *request, const char *path, struct cpf_ongoing *ongoing) {
     struct settings settings;
     char *reply = NULL;
     if (!read_settings(request, &settings, &reply))
@@ -108,8 +134,10 @@ char *cpf_probe_nvml(const char *request, const char *path) {
     cpf_add(&message, "nvml", path);
     char *question = cpf_finish(&message);
     long seconds = settings.seconds < NVML_SECONDS ? settings.seconds : NVML_SECONDS;
-    struct cpf_job job = {question, seconds, library_path_for(path), NULL};
-    if (question && job.library_path && !try_child(&settings, &job, &reply))
+    struct cpf_job job = {question, seconds, library_path_for(path), false, ongoing};
+    if (!question || !job.library_path)
+        cpf_end_children(ongoing);
+    else if (!try_child(&settings, &job, &reply))
         reply = cpf_ask_nvml(path);
     free(job.library_path);
     free(question);

@@ -51,10 +51,10 @@ static void restore_settings(void) {
     SetProcessPriorityBoost(GetCurrentProcess(), caller_has_no_boost);
 }
 
-void cpf_reap(int *ending) { (void)ending; /* There is never a child. */ }
+void cpf_wind_up(struct cpf_ongoing *ongoing) { (void)ongoing; /* There is no child, and no reading ahead. */ }
 
-char *cpf_resolve(char *request, int *ending) {
-    (void)ending;
+char *cpf_resolve(char *request, struct cpf_ongoing *ongoing) {
+    (void)ongoing;
     DWORD mode;
     SetThreadErrorMode(NO_DIALOGS, &mode); /* PATH may name a drive that has no disk. */
     char *reply = cpf_answer_here(request);
@@ -63,8 +63,9 @@ char *cpf_resolve(char *request, int *ending) {
     return reply;
 }
 
-char *cpf_probe_nvml(const char *request, const char *path) {
+char *cpf_probe_nvml(const char *request, const char *path, struct cpf_ongoing *ongoing) {
     (void)request;
+    (void)ongoing;
     return cpf_ask_nvml(path);
 }
 

@@ -22,26 +22,42 @@ CPF_PRIVATE char *cpf_call(const char *request);
  *     call = cpf_begin(request);
  *     while (cpf_search(call))
  *         cpf_load(call);
- *     reply = cpf_end(call);
+ *     reply = cpf_reply(call);
+ *     cpf_end(call);
  *
- * cpf_begin returns NULL when out of memory. Only cpf_search waits for a child or a search, and only
- * cpf_load brings in a library. cpf_end may follow any stage, and then returns NULL if there is no reply yet. */
+ * cpf_begin and cpf_reply return NULL when out of memory. Only cpf_search and cpf_end wait for a child, and only
+ * cpf_load brings in a library. A long search is cut into short waits, between which the caller can see to its
+ * signals, and cpf_load has nothing to do. cpf_end may follow any stage, and frees the reply. Reading ahead goes
+ * on until then, so a caller may first load the binary that the call was for. */
 struct cpf_call;
 CPF_PRIVATE struct cpf_call *cpf_begin(const char *request);
 CPF_PRIVATE bool cpf_search(struct cpf_call *call);
 CPF_PRIVATE void cpf_load(struct cpf_call *call);
-CPF_PRIVATE char *cpf_end(struct cpf_call *call);
+CPF_PRIVATE const char *cpf_reply(const struct cpf_call *call);
+CPF_PRIVATE void cpf_end(struct cpf_call *call);
 
 /* ---- engine_*.c ---- */
 
 /* Returns a request with the "self" record added, and the "env" records unless it has "own-env". */
 CPF_PRIVATE struct cpf_message cpf_with_caller(const char *request);
-/* Has Go answer a request. Returns NULL only when out of memory. A child that has answered takes a
- * while to end, so its id is left in *ending, for cpf_reap to wait on once the loads are done. */
-CPF_PRIVATE char *cpf_resolve(char *request, int *ending);
-CPF_PRIVATE void cpf_reap(int *ending);
-/* Returns the records of cpf_ask_nvml, or else an error reply or NULL. The request gives the settings. */
-CPF_PRIVATE char *cpf_probe_nvml(const char *request, const char *path);
+
+/* What an engine still has under way for a call. It starts zeroed. */
+struct cpf_ongoing {
+    /* A child whose answer is still awaited. The question that it was given must be put again. */
+    struct cpf_child *awaited;
+    /* A child that has answered. It takes a while to end, and may first read ahead for the loads. */
+    int answered;
+    bool reads_ahead;
+    /* The inline engine's reply to start-reading. */
+    char *reader;
+};
+
+/* Has Go answer a request. Returns NULL when out of memory, or while a child is awaited. */
+CPF_PRIVATE char *cpf_resolve(char *request, struct cpf_ongoing *ongoing);
+/* Likewise returns the records of cpf_ask_nvml, or else an error reply. The request gives the settings. */
+CPF_PRIVATE char *cpf_probe_nvml(const char *request, const char *path, struct cpf_ongoing *ongoing);
+/* Ends all that is under way. */
+CPF_PRIVATE void cpf_wind_up(struct cpf_ongoing *ongoing);
 CPF_PRIVATE void cpf_print(const char *text);
 
 /* ---- exit_linux.c; Windows needs none of it ---- */
@@ -98,7 +114,9 @@ CPF_PRIVATE bool cpf_back_off(struct cpf_backoff *backoff);
 /* ---- socket_linux.c: each returns zero or an errno ---- */
 
 CPF_PRIVATE int cpf_socket_pair(int fds[2]);
-/* These take the nanoseconds that they wait from *time_left, and give ETIMEDOUT when none are left. */
+/* Waits a short while for something to receive, and gives EINPROGRESS if nothing came. */
+CPF_PRIVATE int cpf_await(int fd, int64_t *time_left);
+/* All three take the nanoseconds that they wait from *time_left, and give ETIMEDOUT when none are left. */
 CPF_PRIVATE int cpf_send(int fd, const char *message, int64_t *time_left);
 CPF_PRIVATE int cpf_receive(int fd, char **message, int64_t *time_left);
 
@@ -110,13 +128,20 @@ struct cpf_job {
     long seconds;
     /* The child's --library-path. */
     char *library_path;
-    /* As for cpf_resolve. It is NULL for a child that can't be trusted to end, which is killed instead. */
-    int *ending;
+    /* It isn't set for a child that runs NVML, which is killed once it has answered. */
+    bool trusted_to_end;
+    struct cpf_ongoing *ongoing;
 };
 
 /* Sets *impossible where no child can be had, for another reason than a lack of resources. */
 CPF_PRIVATE char *cpf_ask_child(const struct cpf_job *job, bool *impossible);
+CPF_PRIVATE void cpf_end_children(struct cpf_ongoing *ongoing);
 CPF_PRIVATE char *cpf_ask_inline(char *request);
+
+/* ---- engine_linux.c ---- */
+
+/* Turns a reply of Go's into a request for an operation, which is the caller's to free, or NULL. */
+CPF_PRIVATE char *cpf_sequel(const char *reply, const char *op);
 #endif
 
 #endif

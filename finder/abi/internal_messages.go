@@ -8,6 +8,9 @@ package abi
 //
 // Before its reply, Go may send any number of messages with the one key progress: see showProgress.
 //
+// A plan has ahead*, the files that its loads will bring in. The child sends such a reply back to Go, with the
+// op read-ahead. The inline engine sends it with start-reading, and that one's reply with stop-reading.
+//
 // A reply with the key nvml, an absolute path, has the gate ask that NVML and send the request again with:
 //
 //	nvml-asked       1. It comes alone if NVML was missing, failed, crashed or hung

@@ -19,10 +19,11 @@ func loadsOf(request wire.Message) model.Loads {
 	return loads
 }
 
-// asFailedSearch lets a caller that gives the loader the last word tell a search that can't run, as with a
-// mistyped variable, from a mistake of its own.
-func asFailedSearch(call session.Call, problem *model.Problem) *model.Problem {
-	if problem != nil && call.Loads.LastWord != model.Reading && problem.Failure == model.Invalid && !problem.IsMistake() {
+// asFailedSearch lets a caller that can do without the search tell one that can't run, as with a mistyped
+// variable, from a mistake of its own.
+func (x *exchange) asFailedSearch(call session.Call, problem *model.Problem) *model.Problem {
+	canDoWithout := call.Loads.LastWord != model.Reading || x.request.Flag("optional")
+	if problem != nil && canDoWithout && problem.Failure == model.Invalid && !problem.IsMistake() {
 		problem.Failure = model.Broken
 	}
 	return problem

@@ -34,6 +34,9 @@ var operations = []struct {
 	{"wheels", (*exchange).wheels},
 	{"activated", (*exchange).activated},
 	{"command", (*exchange).command},
+	{"read-ahead", (*exchange).readAhead},
+	{"start-reading", (*exchange).startReading},
+	{"stop-reading", (*exchange).stopReading},
 }
 
 func (x *exchange) wanted(load bool) model.Request {

@@ -19,8 +19,9 @@ func (x *exchange) addPlan(plan *model.Plan, problem *model.Problem) *model.Prob
 	for _, step := range plan.Steps {
 		x.reply.Add("load", flag(step.Loaded)+flag(step.Global)+flag(step.Optional)+step.Name+"/"+step.Path)
 	}
+	x.reply.Add("ahead", plan.ReadAhead...)
 	key := "warning"
-	if loadsOf(x.request).LastWord == model.CallersImport {
+	if loadsOf(x.request).LastWord == model.CallersImport && !x.request.Flag("optional") {
 		key = "later-warning" // For the caller to give once its import has succeeded.
 	}
 	x.reply.Add(key, report.Warnings(plan.Warnings)...)

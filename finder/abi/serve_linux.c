@@ -115,7 +115,12 @@ CPF_PRIVATE __attribute__((used, noreturn)) void cpf_serve(void) {
     if (cpf_receive(STDIN_FILENO, &request, &(int64_t){INT64_MAX}) || !cpf_next(request, &first))
         _exit(1);
     char *reply = strcmp(first.key, "nvml") == 0 ? cpf_ask_nvml(first.value) : ask_go(request);
-    _exit(!tell_caller(reply));
+    char *read_ahead = reply && cpf_get(reply, "ahead", 0) ? cpf_sequel(reply, "read-ahead") : NULL;
+    if (!tell_caller(reply))
+        _exit(1);
+    if (read_ahead)
+        cpf_answer(read_ahead);
+    _exit(0);
 }
 
 __asm__(".pushsection .text\n.globl cpf_entry\n.hidden cpf_entry\ncpf_entry:\n"

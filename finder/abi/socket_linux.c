@@ -13,12 +13,19 @@
 
 /* Waits a short while at most, and counts no more than that. So the time for which a job is stopped, by
  * Ctrl-Z or by a scheduler, isn't taken for a search that hangs. */
-static void wait_for(int fd, short direction, int64_t *time_left) {
+static bool wait_for(int fd, short direction, int64_t *time_left) {
     enum { SLICE_MS = 100, SLICE_NS = SLICE_MS * 1000000 };
     int64_t start = cpf_now();
-    poll(&(struct pollfd){.fd = fd, .events = direction}, 1, SLICE_MS);
+    int ready = poll(&(struct pollfd){.fd = fd, .events = direction}, 1, SLICE_MS);
     int64_t waited = cpf_now() - start;
     *time_left -= waited < SLICE_NS ? waited : SLICE_NS;
+    return ready > 0 || (ready < 0 && errno != EINTR); /* Where poll is refused, the transfer finds out. */
+}
+
+int cpf_await(int fd, int64_t *time_left) {
+    if (wait_for(fd, POLLIN, time_left))
+        return 0;
+    return *time_left > 0 ? EINPROGRESS : ETIMEDOUT;
 }
 
 int cpf_socket_pair(int fds[2]) {

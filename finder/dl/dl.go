@@ -8,8 +8,10 @@ import (
 	"unsafe"
 
 	"cudapathfinder/finder"
+	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/native"
+	"cudapathfinder/finder/internal/readahead"
 	"cudapathfinder/finder/internal/report"
 )
 
@@ -60,7 +62,9 @@ func Load(search finder.Search, request finder.Request) (libraries []Library, wa
 		if err != nil {
 			return nil, nil, err
 		}
+		stopReading := readahead.Start(host.Native{}, plan.ReadAhead)
 		handles, err := carryOut(plan.Steps, &kept)
+		stopReading()
 		if err != nil {
 			return nil, nil, err
 		}

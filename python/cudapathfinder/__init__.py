@@ -25,6 +25,8 @@ from ._call import File, Headers, Libraries, Library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from . import _types
     from ._diagnosis import Diagnosis, Finding, doctor
     from ._driver import GPU, Driver, driver, gpus
@@ -86,9 +88,6 @@ __all__ = [
     "preload_for",
 ]
 
-# Where no set of libraries passes our checks, the loader is to settle whether a binary loads.
-_LAST_WORD = ("last-word", "load")
-
 
 def preload(
     *names: str,
@@ -103,7 +102,8 @@ def preload(
 
     A name is a component, such as "cublas", or a file name, and may give a range: "cudnn>=9.8,<10".
     The whole set is checked before the first load. With `optional`, a name that is absent, or needs
-    something absent, is left out, and the result's `passed_over` says why.
+    something absent, is left out, and the result's `passed_over` says why. So are all the names,
+    with a warning, if the search itself can't run.
     """
     search = _call.search_of(locals())
     return _load(_call.name_records(names) + _call.scope_record(scope) + search, optional)
@@ -120,23 +120,26 @@ def preload_for(
 ) -> Libraries:
     """Load the CUDA libraries that extension modules want, without loading the extensions.
 
-    `also` names libraries that they open late, which their files don't reveal. Where no set
-    passes the checks, it fails only if the loader refuses the extension too, and otherwise warns.
+    Each is a path, or a module of the calling package, such as "._core". `also` names libraries
+    that they open late, which their files don't reveal. Where no set passes the checks, it fails
+    only if the loader refuses the extension too, and otherwise warns. With `optional`, what is
+    absent is left out, and any other trouble is a warning.
     """
     search = _call.search_of(locals())
-    records = _call.path_records("binary", binaries) + _call.name_records(also) + search
-    try:
-        return _load(records + _LAST_WORD, optional)
-    except OSError as error:
-        if sys.meta_path is None:  # Python is shutting down, and can import nothing.
-            raise
-        from ._fallback import warning_for
+    names = _call.name_records(also) + search
+    if not any(map(_call.names_a_module, binaries)):
+        return _load_for(binaries, names, optional)
+    from ._modules import files_for
 
-        warning = warning_for(error)
-        if warning is None:
-            raise
-    _call.warn(warning)
-    return Libraries()
+    files, absent = files_for(binaries, optional)
+    return (_load_for(files, names, optional) if files else Libraries())._passing_over(absent)
+
+
+def _load_for(binaries: "Sequence[_types.Path]", names: "_types.Records", optional: bool) -> Libraries:
+    # An optional extension may never be imported, so no trial load may stop the caller.
+    last_word = _call.LAST_WORD_IMPORT if optional else _call.LAST_WORD_LOAD
+    records = _call.path_records("binary", binaries) + names + last_word
+    return _load(records, optional, needs_search=False)
 
 
 def import_extension(
@@ -177,14 +180,14 @@ def choose(
         raise TypeError("choose() needs at least one binary")
     paths = _call.path_records("binary", binaries)
     try:
-        reply = _call.ask("choose", paths + _call.name_records(also) + search + _LAST_WORD)
+        reply = _call.ask("choose", paths + _call.name_records(also) + search + _call.LAST_WORD_LOAD)
         return reply["path"][0]
     except OSError as error:
         if sys.meta_path is None:  # Python is shutting down, and can import nothing.
             raise
         from ._fallback import first_that_loads
 
-        return first_that_loads(paths[1::2], error)
+        return first_that_loads(paths[1::2], error, search)
 
 
 def load_library(
@@ -311,15 +314,23 @@ def _find(kind: str, names: "tuple[str, ...]", arguments: "dict[str, object]") -
 _loads: "dict[_types.Records, Libraries]" = {}
 
 
-def _load(records: "_types.Records", optional: bool) -> Libraries:
+def _load(records: "_types.Records", optional: bool, needs_search: bool = True) -> Libraries:
     libraries = _loads.get(records)
     if libraries is not None:
         return libraries
     if optional and not _call.is_supported():
-        from ._platform import all_passed_over
+        from ._platform import no_cuda
 
-        return Libraries._read(all_passed_over())
-    reply = _call.ask("load", (*records, "optional", "1" if optional else "0"))
+        return Libraries()._passing_over([("unsupported", no_cuda())])
+    try:
+        reply = _call.ask("load", (*records, "optional", "1" if optional else "0"))
+    except OSError as error:
+        # While Python is shutting down, it can import nothing.
+        if (needs_search and not optional) or sys.meta_path is None:
+            raise
+        from ._fallback import nothing_loaded
+
+        return nothing_loaded(error)
     libraries = Libraries._read(reply)
     if "passed-over" not in reply:
         _loads[records] = Libraries([library._as_loaded() for library in libraries])

@@ -1,20 +1,36 @@
-"""What the file that `cudapathfinder activate` writes calls, as a package is first imported.
+"""What the file that `cudapathfinder activate` writes calls, as a package is about to be imported.
 
-Files that earlier releases wrote call it too, so its name and its arguments are fixed.
+Files that earlier releases wrote call it too, so its name and its first two arguments are fixed.
 """
 
 from . import _call
 
-# Python reads a venv's .pth files twice, and so installs the hook twice.
-_done: "set[str]" = set()
+# The hook that may still ask for each entry. Python reads a venv's .pth files twice, and so
+# installs two.
+_hooks: "dict[str, object]" = {}
+_NOBODY = object()
 
 
-def preload(version: int, entry: str) -> None:
-    """Load what an entry of the activation file asks for. Trouble never stops the import."""
-    if entry in _done:
+def preload(version: int, entry: str, hook: object = None) -> None:
+    """Load what an entry of the activation file asks for. Trouble never stops the import.
+
+    Where something was missing, the same hook may ask again: the user may have installed it since.
+    """
+    if _hooks.setdefault(entry, hook) is not hook:
         return
-    _done.add(entry)
+    _hooks[entry] = _NOBODY
+    is_whole = False
     try:
-        _call.ask("activated", ("format", str(version), "entry", entry))
+        is_whole = _load_all(version, entry)
+    finally:  # Ctrl-C, or a warning that was made an error, leaves the work undone too.
+        if not is_whole and hook is not None:
+            _hooks[entry] = hook
+
+
+def _load_all(version: int, entry: str) -> bool:
+    try:
+        reply = _call.ask("activated", ("format", str(version), "entry", entry))
     except (OSError, ValueError) as error:
         _call.warn(f"cudapathfinder could not preload for an activated package: {error}")
+        return False
+    return "passed-over" not in reply

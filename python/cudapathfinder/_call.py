@@ -38,6 +38,9 @@ _LONGEST_PATH = 32768
 _OUR_MODULES = __name__.rpartition(".")[0] + "."
 # Python sets sys.path to None as it shuts down, before the last __del__ methods run.
 _FIRST_SYS_PATH = sys.path
+# Where no set of libraries passes our checks, the loader is to settle whether a binary loads: by a
+# trial load, or by an import that follows.
+LAST_WORD_LOAD, LAST_WORD_IMPORT = ("last-word", "load"), ("last-word", "import")
 
 
 class File:
@@ -162,6 +165,7 @@ class Libraries(tuple[Library, ...]):
     __module__ = "cudapathfinder"
     # The reply, if it passed over anything. Errors are made on demand, as that takes an import.
     _reply: "_types.Optional[_types.Reply]" = None
+    _more_passed_over: "tuple[tuple[str, str], ...]" = ()
 
     @classmethod
     def _read(cls, reply: "Reply") -> "Libraries":
@@ -170,23 +174,30 @@ class Libraries(tuple[Library, ...]):
             libraries._reply = reply
         return libraries
 
+    def _passing_over(self, reasons: "list[tuple[str, str]]") -> "Libraries":
+        """Return a copy that has also passed over some things, each a kind of error and a message."""
+        libraries = Libraries(self)
+        libraries._reply, libraries._more_passed_over = self._reply, (*self._more_passed_over, *reasons)
+        return libraries
+
     @property
     def passed_over(self) -> "tuple[_types.Error, ...]":
         """An error for each thing that `optional` left out."""
-        if self._reply is None:
+        if self._reply is None and not self._more_passed_over:
             return ()
-        from ._errors import passed_over_in
+        from ._errors import error_of, passed_over_in
 
-        return passed_over_in(self._reply)
+        more = (error_of(kind, message) for kind, message in self._more_passed_over)
+        return (*passed_over_in(self._reply or {}), *more)
 
 
 def name_records(names: "Names") -> "Records":
-    records: Records = ()
+    records: list[str] = []
     for name in (names,) if isinstance(names, str) else names:
         if not isinstance(name, str):
             raise TypeError(f"a name must be a str, not {type(name).__name__}")
         records += ("name", name)
-    return records
+    return tuple(records)
 
 
 def scope_record(scope: str) -> "Records":
@@ -195,6 +206,11 @@ def scope_record(scope: str) -> "Records":
     if scope == "local":
         return ()
     raise ValueError(f'scope must be "global" or "local", not {scope!r}')
+
+
+def names_a_module(binary: "Path") -> bool:
+    """Tell "._core" from a path."""
+    return isinstance(binary, str) and binary[:1] == "." and not {"/", "\\"} & set(binary)
 
 
 def path_records(key: str, paths: "Iterable[Path]") -> "Records":
@@ -314,11 +330,17 @@ def warn(message: str) -> None:
     warnings.warn(message, MismatchWarning, stacklevel=depth + 1)
 
 
-def ask(op: str, records: "Records", python: "Iterable[str] | None" = None) -> "Reply":
+def ask(
+    op: str,
+    records: "Records",
+    python: "Iterable[str] | None" = None,
+    then: "Callable[[Reply], object] | None" = None,
+) -> "Reply":
     """Make one request, and return the reply's values by key.
 
     `python` describes the Python to answer for, as describe_python does the running one.
-    An error reply is raised, and each warning is issued at the caller's line.
+    An error reply is raised, and each warning is issued at the caller's line. `then` takes any
+    other reply while the library is still reading ahead.
     """
     fields = ["version", "1", "package", __version__, "op", op, *records]
     fields += describe_python() if python is None else python
@@ -327,7 +349,21 @@ def ask(op: str, records: "Records", python: "Iterable[str] | None" = None) -> "
     if text.count("\0") != len(fields):
         raise ValueError("a name or a path must not contain a NUL character")
     body = os.fsencode(text)
-    values = os.fsdecode(_exchange(len(body).to_bytes(_HEADER_SIZE, "little") + body)).split("\0")
+    gate = _gate or _open_gate()
+    call = gate.begin(len(body).to_bytes(_HEADER_SIZE, "little") + body)
+    if not call:
+        raise MemoryError
+    try:
+        reply = _heed(gate.finish(call))
+        if then is not None:
+            then(reply)
+        return reply
+    finally:
+        gate.end(call)
+
+
+def _heed(body: bytes) -> "Reply":
+    values = os.fsdecode(body).split("\0")
     reply: Reply = {}
     for index in range(1, len(values), 2):
         reply.setdefault(values[index - 1], []).append(values[index])
@@ -374,55 +410,46 @@ def _environment_records() -> "list[str]":
     return fields
 
 
-_gate: "Callable[[bytes], bytes] | None" = None
+class _Gate:
+    """The stages of a call, which gate.h describes.
 
+    The loads keep the GIL, as `import` and ctypes.CDLL do. Otherwise another thread could exit,
+    fork or change the environment while a library's constructors run. The stages that wait release
+    it, since they may have to wait for another thread.
+    """
 
-def _exchange(request: bytes) -> bytes:
-    global _gate
-    if _gate is None:
-        _gate = _open_gate()
-    return _gate(request)
-
-
-def _open_gate() -> "Callable[[bytes], bytes]":
-    # The loads keep the GIL, as `import` and ctypes.CDLL do. Otherwise another thread could exit,
-    # fork or change the environment while a library's constructors run. The search releases it,
-    # since it may have to wait for another thread.
-    try:
+    def __init__(self) -> None:
         keeping_gil, releasing_gil = _binders()
-        begin, load, end, free = map(
-            keeping_gil, ("stage_begin", "stage_load", "stage_end", "free")
-        )
-        search = releasing_gil("stage_search")
+        self.begin, self._load, self._reply = map(keeping_gil, ("begin", "load", "reply"))
+        self._search, self.end = map(releasing_gil, ("search", "end"))
+
+    def finish(self, call: object) -> bytes:
+        """Take a call as far as its reply, and return the body of that."""
+        while self._search(call):  # It returns now and then as it waits, so that Ctrl-C is heard.
+            self._load(call)
+        reply = self._reply(call)
+        if not reply:
+            raise MemoryError
+        size = int.from_bytes(reply[:_HEADER_SIZE], "little")
+        return bytes(reply[_HEADER_SIZE : _HEADER_SIZE + size])
+
+
+_gate: "_Gate | None" = None
+
+
+def _open_gate() -> _Gate:
+    global _gate
+    try:
+        _gate = _Gate()
     except (ImportError, OSError, AttributeError) as error:
         from ._platform import why_no_library
 
         raise why_no_library(LIBRARY, error) from None
-
-    def gate(request: bytes) -> bytes:
-        call = begin(request)
-        if not call:
-            raise MemoryError
-        try:
-            while search(call):
-                load(call)
-        except BaseException:  # A signal's handler may raise between two stages.
-            free(end(call))
-            raise
-        reply = end(call)
-        if not reply:
-            raise MemoryError
-        try:
-            size = int.from_bytes(reply[:_HEADER_SIZE], "little")
-            return bytes(reply[_HEADER_SIZE : _HEADER_SIZE + size])
-        finally:
-            free(reply)
-
-    return gate
+    return _gate
 
 
 def _binders() -> "tuple[Callable[[str], Any], Callable[[str], Any]]":
-    """Return two ways to get a function of the library, by its name without the prefix.
+    """Return two ways to get a stage of the library, by its name without the prefix.
 
     The first's functions keep the GIL, and give a pointer to bytes. The second's release it, and
     give an int. This builds on _ctypes, since importing ctypes takes as long as a search.
@@ -439,7 +466,7 @@ def _binders() -> "tuple[Callable[[str], Any], Callable[[str], Any]]":
 
     def binder(flags: int, result: object) -> "Callable[[str], Any]":
         function = subclass(core.CFuncPtr, _flags_=core.FUNCFLAG_CDECL | flags, _restype_=result)
-        return lambda name: function((f"cudapathfinder_{name}", library))
+        return lambda name: function((f"cudapathfinder_stage_{name}", library))
 
     pointer = subclass(core._Pointer, _type_=subclass(core._SimpleCData, _type_="c"))
     integer = subclass(core._SimpleCData, _type_="i")

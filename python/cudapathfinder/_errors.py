@@ -75,7 +75,7 @@ def error_in(reply: "Reply") -> Exception:
     kind, message = reply["error"][0], reply["message"][0]
     if kind == "invalid":
         return ValueError(message)
-    return _error(kind, message, reply.get("missing", ()), reply.get("fix", ()))
+    return error_of(kind, message, reply.get("missing", ()), reply.get("fix", ()))
 
 
 def passed_over_in(reply: "Reply") -> "tuple[Error, ...]":
@@ -83,12 +83,12 @@ def passed_over_in(reply: "Reply") -> "tuple[Error, ...]":
         reply.get(f"passed-over-{key}", ()) for key in ("error", "message", "missing", "fixes")
     )
     return tuple(
-        _error(kind, message, missing.split(), fixes.split("\n") if fixes else ())
+        error_of(kind, message, missing.split(), fixes.split("\n") if fixes else ())
         for kind, message, missing, fixes in zip(*columns)
     )
 
 
-def _error(kind: str, message: str, missing: "Iterable[str]", fixes: "Iterable[str]") -> Error:
+def error_of(kind: str, message: str, missing: "Iterable[str]" = (), fixes: "Iterable[str]" = ()) -> Error:
     error = _CLASSES[kind](message)
     error.missing, error.fixes = tuple(missing), tuple(fixes)
     return error

@@ -1,22 +1,18 @@
-"""import_extension: find the builds' files, take one, load what it wants, and import it.
-
-This is on a package's first line, so it does without importlib.util, which is slow to import.
-"""
+"""import_extension: find the builds' files, take one, load what it wants, and import it."""
 
 import sys
 
 from . import _call
+from ._modules import absolute_name, file_of, is_binary, no_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
     from types import ModuleType
 
     from ._errors import ExtensionError
     from ._types import Records, Reply
 
-_BINARY_SUFFIXES = (".so", ".pyd")
-_LAST_WORD = ("last-word", "import")
+_LAST_WORD = _call.LAST_WORD_IMPORT
 _ATTEMPT_KEYS = ("index", "preload", "late", "doubt")
 # The extension that each request gave with no warning. A load can't be undone, so that holds.
 _taken: "dict[Records, str]" = {}
@@ -31,38 +27,41 @@ def import_first(modules: "tuple[str, ...]", also: "Records", search: "Records")
     request = (*names, *also, *search)
     if _taken.get(request) in sys.modules:
         return _import(_taken[request])
-    files = {name: file for name in names if (file := _file_of(name)) is not None}
-    absent = [f"No module named {name!r}." for name in names if name not in files]
+    files = {name: file for name in names if (file := file_of(name)) is not None}
+    absent = [no_module(name) for name in names if name not in files]
     if not files:
         raise _failure(names, absent)
     if not _call.is_supported():
         from ._platform import no_cuda
 
         return _import(_import_any(list(files), [*absent, no_cuda()]))
-    name = names[0] if len(names) == 1 else _imported_build(files)
-    if name is None:
-        name, warnings = _import_best(names, files, also, search)
+    if len(names) == 1:
+        name, warnings = names[0], _import_build(names[0], files[names[0]], also + search)
     else:
-        warnings = _import_build(name, files[name], also + search)
+        _import_packages(files)
+        name, warnings = _import_best(names, files, also, search)
     for warning in warnings:
         _call.warn(warning)
-    if not warnings and _is_binary(files[name]):
+    if not warnings and is_binary(files[name]):
         _taken[request] = name
     return _import(name)
 
 
-def _imported_build(files: "dict[str, str]") -> "str | None":
-    """Import the builds' packages, and return a build that is then imported: no second may join it.
+def _absolute_name(module: str, package: str) -> str:
+    try:
+        return absolute_name(module, package)
+    except ImportError as error:
+        raise _failure([module], [str(error)]) from None
 
-    What a package loads, such as a framework, bears on the choice.
-    """
+
+def _import_packages(files: "dict[str, str]") -> None:
+    """Import the builds' packages, since what those load, such as a framework, bears on the choice."""
     for package in dict.fromkeys(name.rpartition(".")[0] for name in files):
         if package and package not in sys.modules:
             try:
                 _import(package)
             except (ImportError, OSError):
                 continue  # It may need the preload. Importing the build tries it again.
-    return next((name for name in files if name in sys.modules and _is_binary(files[name])), None)
 
 
 def _import_best(
@@ -72,9 +71,7 @@ def _import_best(
     try:
         order = _call.ask("builds", (*_build_records(names, files), *also, *search, *_LAST_WORD))
     except OSError as error:
-        warning = _failed_search(names, error)
-        name = _import_any(list(files), [str(error)], error)
-        return name, [f"{name} was taken as the first build that imports. {warning}"]
+        return _import_unsearched(names, files, search, error)
     failure = None
     for index, preload, late, doubt in zip(*(order.get(key, ()) for key in _ATTEMPT_KEYS)):
         name = names[int(index)]
@@ -91,10 +88,25 @@ def _import_best(
     raise _failure(names, [str(explanation)], explanation) from explanation
 
 
+def _import_unsearched(
+    names: "list[str]", files: "dict[str, str]", search: "Records", error: OSError
+) -> "tuple[str, list[str]]":
+    """Stand in for _import_best, where the search has failed."""
+    from ._fallback import may_take_any
+
+    warning = _failed_search(names, error)
+    if not may_take_any(names, search):
+        raise _failure(names, [str(error)], error) from error
+    # No second build may join one that is loaded.
+    loaded = [name for name in files if name in sys.modules and is_binary(files[name])]
+    name = _import_any(loaded or list(files), [str(error)], error)
+    return name, [f"{name} was taken as the first build that imports. {warning}"]
+
+
 def _build_records(names: "list[str]", files: "dict[str, str]") -> "Records":
     records: Records = ()
     for name in names:
-        if _is_binary(files.get(name, "")):
+        if is_binary(files.get(name, "")):
             records += (*_call.path_records("binary", (files[name],)), "form", "compiled")
         else:
             records += ("binary", name, "form", "python" if name in files else "absent")
@@ -106,13 +118,28 @@ def _import_build(name: str, file: str, records: "Records") -> "list[str]":
 
     What the search objects to explains a failure of the import, and otherwise is only a warning.
     """
-    reply: Reply = {}
-    search_error = None
+    if not is_binary(file):
+        _import_after(name, {})
+        return []
+    replies: list[Reply] = []
+
+    def import_it(reply: "Reply") -> None:
+        replies.append(reply)
+        _import_after(name, reply)
+
     try:
-        if _is_binary(file):
-            reply = _call.ask("load", _call.path_records("binary", (file,)) + records + _LAST_WORD)
+        _call.ask("load", _call.path_records("binary", (file,)) + records + _LAST_WORD, then=import_it)
     except OSError as error:
-        reply, search_error = {"later-warning": [_failed_search([name], error)]}, error
+        if replies:  # It is the module's own.
+            raise
+        warning = _failed_search([name], error)
+        _import_after(name, {}, error)
+        return [warning]
+    return replies[0].get("later-warning", [])
+
+
+def _import_after(name: str, reply: "Reply", search_error: "OSError | None" = None) -> None:
+    """Import a module. Should that fail, its preload's reply or error explains why."""
     try:
         _import(name)
     except ImportError as error:
@@ -121,7 +148,6 @@ def _import_build(name: str, file: str, records: "Records") -> "list[str]":
         # Without its preload, the import may stop at some other library, which is installed.
         said = f"So the preload was not complete, and then: {error}" if explanations else str(error)
         raise _failure([name], [*map(str, explanations), said], cause) from cause
-    return reply.get("later-warning", [])
 
 
 def _failed_search(names: "list[str]", error: OSError) -> str:
@@ -159,61 +185,6 @@ def _import_any(names: "list[str]", reasons: "list[str]", cause: "Exception | No
 def _import(name: str) -> "ModuleType":
     __import__(name)
     return sys.modules[name]
-
-
-def _is_binary(file: str) -> bool:
-    return file.endswith(_BINARY_SUFFIXES)
-
-
-def _absolute_name(module: str, package: str) -> str:
-    if not isinstance(module, str):
-        raise TypeError(f"a module's name must be a str, not {type(module).__name__}")
-    rest = module.lstrip(".")
-    if not all(rest.split(".")) or "/" in rest or "\\" in rest:
-        raise ValueError(f'{module!r} is not the name of a module, such as "._core"')
-    dots = len(module) - len(rest)
-    if not dots:
-        return module
-    parents = package.split(".") if package else []
-    if dots > len(parents):
-        where = f"reaches above the package {package}" if package else "is used outside a package"
-        raise _failure([module], [f"This relative name {where}."])
-    return ".".join([*parents[: len(parents) - dots + 1], rest])
-
-
-def _file_of(name: str) -> "str | None":
-    """Return a module's file: "" if it has none, and None if there is no such module."""
-    if name in sys.modules:
-        module = sys.modules[name]
-        file = getattr(module, "__file__", None)
-        return None if module is None else file if isinstance(file, str) else ""
-    spec = _find_spec(name)
-    return None if spec is None else spec.origin or ""
-
-
-def _find_spec(name: str) -> "ModuleSpec | None":
-    """Find a module without importing its package, which might import the module too soon."""
-    parent = name.rpartition(".")[0]
-    path = None
-    if parent:
-        if parent in sys.modules:
-            path = getattr(sys.modules[parent], "__path__", None)
-        else:
-            path = getattr(_find_spec(parent), "submodule_search_locations", None)
-        if path is None:
-            return None
-    for finder in sys.meta_path:
-        try:
-            spec = finder.find_spec(name, path) if hasattr(finder, "find_spec") else None
-        except (KeyError, ModuleNotFoundError):
-            # A namespace package can be found only once its parent is imported.
-            if not parent:
-                raise
-            _import(parent)
-            spec = finder.find_spec(name, path)
-        if spec is not None:
-            return spec
-    return None
 
 
 def _failure(

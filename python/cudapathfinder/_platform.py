@@ -39,17 +39,6 @@ def no_cuda() -> str:
     )
 
 
-def all_passed_over() -> "dict[str, list[str]]":
-    """Return the reply to an optional load, on a platform with no CUDA."""
-    return {
-        "passed-over": [no_cuda()],
-        "passed-over-error": ["unsupported"],
-        "passed-over-message": [no_cuda()],
-        "passed-over-missing": [""],
-        "passed-over-fixes": [""],
-    }
-
-
 def _diagnosis(library: str, cause: Exception) -> str:
     """Say why the library didn't load, and how to cure that."""
     if isinstance(cause, ImportError) and "subinterpreter" in str(cause):

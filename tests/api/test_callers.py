@@ -9,12 +9,13 @@ pytestmark = pytest.mark.matrix
 
 # It gathers the caller that each request names.
 SPY = """
-callers, exchange = [], cpf._call._exchange
+callers, gate = [], cpf._call._open_gate()
+begin = gate.begin
 def spy(request):
     fields = os.fsdecode(request[4:]).split("\\0")
     callers.append(dict(zip(fields[::2], fields[1::2])).get("caller"))
-    return exchange(request)
-cpf._call._exchange = spy
+    return begin(request)
+gate.begin = spy
 if True:
 """
 LOAD = "import cudapathfinder\nlibrary = cudapathfinder.load_library('cudart', cuda=12)\n"

@@ -270,6 +270,20 @@ def test_only_what_others_loaded_is_from_elsewhere(tmp_path):
     ]
 
 
+def test_what_was_found_is_kept_until_the_cache_is_cleared(tmp_path):
+    header = fake.file(tmp_path / "include/cuda_runtime.h")
+    code = """
+        from cudapathfinder.compat import find_nvidia_header_directory as find
+        from cudapathfinder.compat import locate_nvidia_header_directory as locate
+        result = [find("cudart")]
+        del os.environ["CUDA_HOME"]
+        result.append(find("cudart"))
+        locate.cache_clear()
+        result.append(find("cudart"))
+    """
+    assert run(code, env={"CUDA_HOME": tmp_path}) == [str(header.parent)] * 2 + [None]
+
+
 def test_headers_need_no_companions_and_a_miss_is_not_kept(tmp_path):
     header = fake.file(tmp_path / "include/cuda_runtime.h", '#include "crt/host_config.h"\n')
     code = """

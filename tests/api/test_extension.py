@@ -82,7 +82,7 @@ def test_it_imports_nothing_more_than_a_preload_does(site):
         '''
         result = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     """
-    assert run(code, path=[site]) == ["cudapathfinder._extension", "gpu", "gpu._core"]
+    assert run(code, path=[site]) == ["cudapathfinder._extension", "cudapathfinder._modules", "gpu", "gpu._core"]
 
 
 def test_a_missing_library_is_an_import_error_with_its_cause(tmp_path):
@@ -185,6 +185,96 @@ def test_any_other_step_down_is_a_warning(builds, names, env, words):
     extension(builds / "gpu/_cpu.so")
     chosen, warning = run(CHOSEN, path=[builds], env={**with_driver(builds), **env}, names=names)
     assert chosen == names.split()[1] and words in warning
+
+
+def test_a_cpu_build_that_was_imported_first_is_a_step_down(builds):
+    extension(builds / "gpu/_cpu.so")
+    code = "import gpu._cpu" + CHOSEN
+    chosen, warning = run(code, path=[builds], env=with_driver(builds), names="_cu12 _cpu")
+    assert chosen == "_cpu" and "_cpu.so is loaded already" in warning
+    assert run(code, path=[builds], names="_cu12 _cpu") == ["_cpu"]
+
+
+def test_a_step_down_that_was_made_an_error_stays_one(builds):
+    extension(builds / "gpu/_cpu.so")
+    code = "result = [failure(cpf.import_extension, 'gpu._cu13', 'gpu._cpu') for _ in range(2)]"
+    first, second = run(code, path=[builds], env=with_driver(builds))
+    assert first == second and first[0] == "MismatchWarning" and "libcudart.so.13" in first[1]
+
+
+def test_a_damaged_driver_is_told_with_the_step_down(builds):
+    env = with_driver(builds)
+    (env["LD_LIBRARY_PATH"] / "libcuda.so.1").write_bytes(b"")
+    chosen, warning = run(CHOSEN, path=[builds], env=env, names="_cu12 _python")
+    assert chosen == "_python" and "libcuda.so.1" in warning and "it is empty" in warning
+
+
+@pytest.mark.parametrize("links", [{"libcuda.so.1": ["cuInit"]}, {}])
+def test_a_driver_that_only_the_builds_run_path_reaches_counts(builds, links):
+    folder = command.driver(builds / "elsewhere", "580.95.05")
+    needs = {"libcudart.so.12": [], **links}
+    extension(builds / "gpu/_cu12.so", needs, flags=fake.runpath(str(folder)))
+    assert run(CHOSEN, path=[builds], names="_cu12 _python") == ["_cu12", "libcudart.so.12"]
+
+
+def test_a_failed_search_does_not_overrule_the_callers_major(builds):
+    runtime = builds / "nvidia/cuda_runtime/lib"
+    env = {"CUDAPATHFINDER_TIMEOUT": "2m", "LD_LIBRARY_PATH": runtime}
+    code = """
+        names = "gpu._cu12", "gpu._cu13"
+        result = [failure(cpf.import_extension, *names, cuda=13)[0]]
+        result += [failure(cpf.choose, *paths, cuda=13)[0], mapped("libcudart")]
+    """
+    paths = sorted(builds.glob("gpu/*.so"))
+    assert run(code, path=[builds], env=env, paths=paths) == ["ExtensionError", "ResolverError", []]
+
+
+@pytest.mark.parametrize("variable", ["CUDAPATHFINDER_TIMEOUT", "CUDAPATHFINDER_CUDA"])
+def test_a_failed_search_is_a_warning_for_an_optional_preload(variable):
+    code = """
+        libraries, [warning] = warned(cpf.preload, "cudart", optional=True)
+        result = libraries, [type(e).__name__ for e in libraries.passed_over], "2m" in warning
+    """
+    assert run(code, env={variable: "2m"}) == [[], ["ResolverError"], True]
+
+
+FIRST_LINE = """
+fake = type(sys)("gpu.first")
+fake.__package__, fake.cpf = "gpu", cpf
+first_line = lambda *names, **how: eval("cpf.preload_for(*names, **how)", vars(fake), locals())
+if True:
+"""
+
+
+def test_preload_for_takes_a_module_of_the_caller_and_does_not_import_it(site):
+    extension(site / "gpu/_core.so", {**CUBLAS, "libmpi.so.40": []})
+    fake.file(site / "gpu/_plain.py")
+    code = """
+        result = [each.name for each in first_line("._core", "._plain")], mapped("_core")
+    """
+    assert run(FIRST_LINE + code, path=[site]) == [["cublas"], []]
+
+
+def test_preload_for_a_module_that_is_not_there(site):
+    fake.file(site / "gpu/__init__.py")
+    code = """
+        [error] = first_line("._core", also="cublas", optional=True).passed_over
+        assert (type(error).__name__, str(error)) == failure(first_line, "._core")
+        result = str(error), mapped("libcu"), failure(cpf.preload_for, "._core")[0]
+    """
+    assert run(FIRST_LINE + code, path=[site]) == ["No module named 'gpu._core'.", [], "ValueError"]
+
+
+@pytest.mark.parametrize("damaged", ["nvidia/cublas/lib/libcublas.so.12", "gpu/_core.so", "gpu/libown.so"])
+def test_an_optional_extension_that_cannot_load_does_not_stop_its_package(site, damaged):
+    fake.library(site / "gpu/libown.so")
+    extension(site / "gpu/_core.so", {**CUBLAS, "libown.so": []}, flags=fake.runpath("$ORIGIN"))
+    (site / damaged).write_bytes((site / damaged).read_bytes()[:5000])
+    code = """
+        libraries, [result] = warned(first_line, "._core", optional=True)
+        assert libraries == () and libraries.passed_over and not mapped("gpu/")
+    """
+    assert "cut short" in run(FIRST_LINE + code, path=[site])
 
 
 def test_a_cpu_build_never_wants_what_the_others_open_late(builds):

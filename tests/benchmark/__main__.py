@@ -5,10 +5,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import commands, costs, loads, scale, trials
+from . import cold, commands, costs, loads, scale, trials
 from .bench import Bench
 
 PARTS = {
+    "cublas": cold.compare_cublas,
     "load": loads.compare_with_rival,
     "calls": costs.count_calls,
     "costs": costs.measure_costs,

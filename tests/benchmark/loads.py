@@ -22,6 +22,7 @@ LOADS = [
     ("The same, inside a package", ("cudart",), {"in_client": True}),
     ("cudart, common modules imported", ("cudart",), {"before": COMMON_IMPORTS}),
     ("The same, inside a package", ("cudart",), {"before": COMMON_IMPORTS, "in_client": True}),
+    ("cuBLAS", ("cublas",), {}),
     ("Six libraries", SIX, {}),
 ]
 REPEATED = (

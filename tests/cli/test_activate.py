@@ -1,5 +1,6 @@
 """activate and deactivate, in venvs with small installs."""
 
+import re
 import shutil
 import sys
 
@@ -128,6 +129,36 @@ def test_a_binary_that_gets_none_of_its_libraries_is_a_warning(cli):
     assert said.count("nothing was preloaded") == 1 and "nvidia-cufft-cu12" in said
 
 
+def test_a_file_of_an_earlier_release_warns_only_of_what_is_needed(cli):
+    """Its entry doesn't say what is optional, and its hook calls with two arguments, once."""
+    needs = {"libcudart.so.12": []}
+    core = command.package(cli.site, "runtime", needs)
+    plug_in = fake.library(core.with_name("libtrt.so"), needs={**needs, "libnvinfer.so.10": []})
+    fake.dist_info(cli.site, "runtime", "1.0", core, plug_in, core.with_name("__init__.py"))
+    cli("activate", "runtime")
+    text, count = re.subn(r" optional=[\w.]+", "", (cli.site / FILE).read_text())
+    assert count
+    earlier = text.replace("todo[name]", "todo.pop(name)").replace("entry, hook)", "entry)")
+    (cli.site / FILE).write_text(earlier)
+    assert cli.start(cli.python, "-c", "import runtime").stderr == ""
+    assert loaded_by(cli, "runtime") == ["cuda_runtime/libcudart.so.12"]
+
+
+def test_an_import_that_failed_works_once_the_wheel_is_installed(cli):
+    core = command.package(cli.site, "blas", {"libcublas.so.12": []})
+    fake.file(core.with_name("__init__.py"), f"import ctypes; ctypes.CDLL({str(core)!r})")
+    cli("activate", "blas")
+    (cli.site / "nvidia").rename(cli.home / "away")
+    code = """
+        (kind, _), said = warned(failure, __import__, "blas")
+        os.rename("away", nvidia)
+        import blas
+        result = kind, len(said), len(mapped("libcublas"))
+    """
+    nvidia = cli.site / "nvidia"
+    assert process.run(code, python=cli.python, cwd=cli.home, nvidia=nvidia) == ["OSError", 1, 2]
+
+
 def test_it_is_silent_after_cudapathfinder_is_uninstalled(cli):
     cli("activate", "engine")
     shutil.rmtree(cli.site / "cudapathfinder")
@@ -140,7 +171,7 @@ def test_other_threads_can_import_during_the_preload(cli):
     code = """
         import threading
         from cudapathfinder import _activation
-        def preload(version, entry):
+        def preload(version, entry, hook):
             global result
             thread = threading.Thread(target=__import__, args=["colorsys"], daemon=True)
             thread.start()

@@ -166,6 +166,24 @@ def test_a_child_that_goes_wrong_is_an_error(ask, own_loader, case):
     )
 
 
+def test_ctrl_c_ends_a_search_that_hangs(ask, own_loader):
+    assert ask(
+        """
+        assert find() == want
+        before = descriptors()
+        replace(loader, b"#!/bin/sh\\nkill -INT $PPID; exec sleep 600")
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            find()
+        except KeyboardInterrupt:
+            result = not has_children() and descriptors() == before
+        """,
+        env={"CUDAPATHFINDER_TIMEOUT": 600},
+        wrapper=[own_loader],
+        loader=own_loader,
+    )
+
+
 def test_a_child_killed_unseen_is_not_taken_for_a_denied_exec(ask, own_loader):
     # The real child starts, and then ends silently. With SIGCHLD ignored, its status is lost.
     script = f'#!/bin/sh\nexec {LOADER} "$@" </dev/null'

@@ -78,9 +78,11 @@ static bool is_whole(const char *message) {
 }
 
 /* Sends a random message through a real socket, at times under a false length. */
-char *cpf_resolve(char *request, int *ending) {
-    (void)ending;
+char *cpf_resolve(char *request, struct cpf_ongoing *ongoing) {
     assert(is_whole(request));
+    ongoing->awaited = below(8) ? NULL : (struct cpf_child *)&state;
+    if (ongoing->awaited)
+        return NULL;
     char *sent = random_message(), *reply = NULL;
     size_t size = CPF_HEADER_SIZE + cpf_body_size(sent);
     assert(cpf_well_formed(sent) == is_whole(sent));
@@ -95,9 +97,9 @@ char *cpf_resolve(char *request, int *ending) {
     return error ? cpf_failure("%s", strerror(error)) : reply;
 }
 
-char *cpf_probe_nvml(const char *request, const char *path) {
+char *cpf_probe_nvml(const char *request, const char *path, struct cpf_ongoing *ongoing) {
     assert(path[0] == '/');
-    return cpf_resolve((char *)request, NULL);
+    return cpf_resolve((char *)request, ongoing);
 }
 
 enum cpf_outcome cpf_open(const struct cpf_step *step, void **handle, char *words) {
@@ -114,7 +116,7 @@ enum cpf_outcome cpf_open(const struct cpf_step *step, void **handle, char *word
 
 struct cpf_message cpf_with_caller(const char *request) { return cpf_copy_message(request); }
 void cpf_snapshot(struct cpf_message *message) { cpf_add_pair(message, "loaded", "libc.so.6", "/lib/libc.so.6"); }
-void cpf_reap(int *ending) { (void)ending; }
+void cpf_wind_up(struct cpf_ongoing *ongoing) { assert(!ongoing->awaited); }
 void cpf_begin_loads(void) {}
 void cpf_end_loads(void) {}
 void cpf_watch_exit(void) {}

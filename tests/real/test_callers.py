@@ -3,9 +3,11 @@
 `run` turns a MismatchWarning into an error.
 """
 
+import os
+
 import pytest
 
-from tests.support import command, real
+from tests.support import command, fake, real
 from tests.support.process import run
 
 pytestmark = [pytest.mark.real, pytest.mark.full]
@@ -29,15 +31,44 @@ def rewrite(path, text):
     path.write_text(text)
 
 
-@pytest.mark.parametrize(
-    "line", ['preload("cublas", "cusparse", "curand")', 'import_extension("._core")']
-)
-def test_openimpala_with_the_one_line_for_its_preloader(tmp_path, line):
-    python, site = beside_both_majors(tmp_path, "openimpala-cuda==4.4.9")
+LIKE_FOR_LIKE = 'preload_for("._core", optional=True)'
+
+
+def replace_preloader(site, line):
     init = site / "openimpala/__init__.py"
     before, call, after = init.read_text().rpartition("\n_preload_cuda_libs()\n")
     assert call
     rewrite(init, f"{before}\nimport cudapathfinder; cudapathfinder.{line}\n{after}")
+
+
+@pytest.mark.parametrize("lacks", ["nothing", "MPI", "CUDA", "extension"])
+def test_openimpala_behaves_as_with_its_own_preloader(tmp_path, lacks):
+    cuda = [] if lacks == "CUDA" else [real.site(*real.CUDA12)]
+    python = real.venv(tmp_path, *cuda, real.site("openimpala-cuda==4.4.9"))
+    site = real.site_packages(python)
+    if lacks == "extension":
+        next(site.glob("openimpala/_core*.so")).unlink()
+    wrapper = []
+    if lacks == "MPI":
+        mpi = os.path.realpath("/usr/lib/x86_64-linux-gnu/libmpi.so.40")
+        # The loader passes over a 32-bit file, as if it were absent.
+        foreign = fake.file(tmp_path / "foreign", "\x7fELF\x01".ljust(1024, "\x01"))
+        wrapper = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", foreign, mpi]
+    code = """
+        import openimpala
+        result = "openimpala._core" in sys.modules, hasattr(openimpala, "VoxelImage")
+    """
+    original = run(code, python=python, wrapper=wrapper)
+    replace_preloader(site, LIKE_FOR_LIKE)
+    assert run(code, python=python, wrapper=wrapper) == original == [False, lacks == "nothing"]
+
+
+@pytest.mark.parametrize(
+    "line", ['preload("cublas", "cusparse", "curand")', 'import_extension("._core")', LIKE_FOR_LIKE]
+)
+def test_openimpala_with_the_one_line_for_its_preloader(tmp_path, line):
+    python, site = beside_both_majors(tmp_path, "openimpala-cuda==4.4.9")
+    replace_preloader(site, line)
     code = """
         theirs = cpf.load_library("libcudart.so.13")  # As after importing torch.
         import openimpala

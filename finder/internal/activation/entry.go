@@ -108,10 +108,18 @@ func (e *Entry) plan(s *session.Session) (*model.Plan, *model.Problem) {
 	}
 	s.Resolver = s.Resolver.WithLastWord(model.CallersImport)
 	plan, problem := s.Plan(request)
-	if problem == nil {
-		plan.Warnings = append(plan.Warnings, e.absenceWarnings(plan)...)
+	if problem != nil {
+		return nil, problem
 	}
-	return plan, problem
+	warnings := e.absenceWarnings(plan)
+	// An entry need not list what is optional, so one that lists nothing is no ground for a warning.
+	if len(warnings) > 0 && len(e.optional) == 0 {
+		if survey, problem := needs.Of(s, e.Package, ""); problem == nil {
+			warnings = newEntry(s, survey).absenceWarnings(plan)
+		}
+	}
+	plan.Warnings = append(plan.Warnings, warnings...)
+	return plan, nil
 }
 
 // absenceWarnings tells of each binary that got none of its libraries, because one that the package needs is absent.

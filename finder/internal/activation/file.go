@@ -23,16 +23,16 @@ const (
 )
 
 // hook is the one line that Python runs as it starts, and so is kept short. It adds a finder that finds
-// nothing, but runs onImport the first time that it is asked for one of the modules.
+// nothing, but runs onImport whenever it is asked for one of the modules.
 const hook = `import sys; sys.meta_path.insert(0, type("CudapathfinderHook", (), {"find_spec": ` +
-	`lambda self, name, *_, todo={%s}, **__: exec(%s, {"entry": todo.pop(name)}) if name in todo else None})())`
+	`lambda self, name, *_, todo={%s}, **__: exec(%s, {"entry": todo[name], "hook": self}) if name in todo else None})())`
 
 // onImport must do no harm once cudapathfinder is uninstalled. It releases the import lock, which Python
 // holds around a finder, because importing under that lock could deadlock with another thread.
 const onImport = `import _imp
 try: _imp.release_lock(); held = True
 except RuntimeError: held = False
-try: __import__('cudapathfinder._activation')._activation.preload(` + Format + `, entry)
+try: __import__('cudapathfinder._activation')._activation.preload(` + Format + `, entry, hook)
 except Exception: pass
 finally: held and _imp.acquire_lock()`
 

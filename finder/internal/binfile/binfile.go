@@ -37,6 +37,8 @@ type File struct {
 	RunPathFirst bool
 	// ExecStack says that it asks for an executable stack, which dlopen refuses from glibc 2.41.
 	ExecStack bool
+	// Fini is the offset of DT_FINI's function, which linkers put at the end of the code, or zero.
+	Fini int64
 
 	symbols symbolTable
 	reader  *reader

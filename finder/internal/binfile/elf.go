@@ -19,7 +19,7 @@ const (
 
 	dtNull, dtNeeded, dtHash, dtStrtab, dtSymtab = 0, 1, 4, 5, 6
 	dtPltRelSize, dtRela, dtRelaSize, dtJmpRel   = 2, 7, 8, 23
-	dtSoname, dtRpath, dtRunpath                 = 14, 15, 29
+	dtFini, dtSoname, dtRpath, dtRunpath         = 13, 14, 15, 29
 	dtGNUHash, dtVersym, dtFlags1                = 0x6ffffef5, 0x6ffffff0, 0x6ffffffb
 	dtVerdef, dtVerneed                          = 0x6ffffffc, 0x6ffffffe
 )
@@ -54,6 +54,10 @@ func parseELF(r *reader, file *File) {
 	}
 	flags, _ := entries.get(dtFlags1)
 	file.Shared = le.Uint16(header[16:]) == etDyn && flags&df1PIE == 0
+	if address, ok := entries.get(dtFini); ok {
+		offset, _ := r.mapped(address) // The loader doesn't check it either.
+		file.Fini = int64(offset)
+	}
 	symbols := newELFSymbols(r, entries)
 	file.symbols = symbols
 	readNames(symbols, entries, file)

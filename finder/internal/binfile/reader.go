@@ -165,13 +165,21 @@ func (r *reader) libraryName(name string) string {
 	return name
 }
 
-// offsetOf maps an address to the file. Tables may lie in any segment, in any order.
-func (r *reader) offsetOf(address uint64) uint64 {
+// mapped maps an address to the file. Tables may lie in any segment, in any order.
+func (r *reader) mapped(address uint64) (offset uint64, ok bool) {
 	for _, s := range r.segments {
 		if address >= s.address && address-s.address < s.size {
-			return s.offset + address - s.address
+			return s.offset + address - s.address, true
 		}
 	}
-	r.damaged("dynamic section")
-	return 0
+	return 0, false
+}
+
+// offsetOf is mapped, for an address that must be in the file.
+func (r *reader) offsetOf(address uint64) uint64 {
+	offset, ok := r.mapped(address)
+	if !ok {
+		r.damaged("dynamic section")
+	}
+	return offset
 }

@@ -3,14 +3,16 @@ package binfile
 import (
 	"errors"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 )
 
 const (
-	elfSectionSize = 64
-	shtNoBits      = 8
-	peNameSize     = 8
+	elfSectionSize         = 64
+	shtProgBits, shtNoBits = 1, 8
+	shfAlloc, shfExec      = 2, 4
+	peNameSize             = 8
 )
 
 // Range is a part of a file.
@@ -41,7 +43,40 @@ func (f *File) Open(part Range) *io.SectionReader {
 	return io.NewSectionReader(f.reader.source, part.Offset, part.Size)
 }
 
-func elfSectionNamed(r *reader, name string) segment {
+// MappedSection is a section of an ELF file that the loader maps from the file.
+type MappedSection struct {
+	Range
+	Name string
+	// IsTable says that it is one of the loader's own, such as symbols or relocations, and not the program's bytes.
+	IsTable bool
+	IsCode  bool
+}
+
+// MappedSections returns an ELF file's in their order, or nil if its section headers are absent or damaged.
+func (f *File) MappedSections() (sections []MappedSection) {
+	if _, isELF := f.symbols.(*elfSymbols); !isELF {
+		return nil
+	}
+	r := *f.reader
+	for s := range elfSections(&r) {
+		if s.flags&shfAlloc != 0 && s.kind != shtNoBits && r.covers(s.offset, s.size) {
+			part := Range{int64(s.offset), int64(s.size)}
+			sections = append(sections, MappedSection{part, s.name, s.kind != shtProgBits, s.flags&shfExec != 0})
+		}
+	}
+	if r.err != nil {
+		return nil
+	}
+	return sections
+}
+
+type elfSection struct {
+	segment
+	name        string
+	kind, flags uint64
+}
+
+func elfSections(r *reader) iter.Seq[elfSection] {
 	header := r.record(0, elfHeaderSize)
 	table, count, namesIndex := le.Uint64(header[40:]), uint64(le.Uint16(header[60:])), uint64(le.Uint16(header[62:]))
 	if table == 0 || count == 0 {
@@ -51,14 +86,26 @@ func elfSectionNamed(r *reader, name string) segment {
 		r.damaged("table of sections")
 	}
 	names := r.u64(table + namesIndex*elfSectionSize + 24)
-	for entry := range slices.Chunk(r.bytes(table, count*elfSectionSize), elfSectionSize) {
-		if r.text(names+uint64(le.Uint32(entry))) != name {
+	return func(yield func(elfSection) bool) {
+		for entry := range slices.Chunk(r.bytes(table, count*elfSectionSize), elfSectionSize) {
+			s := elfSection{name: r.text(names + uint64(le.Uint32(entry))), kind: uint64(le.Uint32(entry[4:])), flags: le.Uint64(entry[8:])}
+			s.offset, s.size = le.Uint64(entry[24:]), le.Uint64(entry[32:])
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+func elfSectionNamed(r *reader, name string) segment {
+	for s := range elfSections(r) {
+		if s.name != name {
 			continue
 		}
-		if le.Uint32(entry[4:]) == shtNoBits { // A file of debug information is like this.
+		if s.kind == shtNoBits { // A file of debug information is like this.
 			r.fail(errors.New("it doesn't hold its section " + name))
 		}
-		return segment{offset: le.Uint64(entry[24:]), size: le.Uint64(entry[32:])}
+		return s.segment
 	}
 	return segment{}
 }

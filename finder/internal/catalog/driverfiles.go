@@ -17,6 +17,9 @@ var otherDriverFiles = []Stems{
 	{Linux: "libnvidia-ngx"},
 }
 
+// DriverSOName is the name by which programs open the driver on Linux.
+const DriverSOName = "libcuda.so.1"
+
 // IsDriverFile reports whether the GPU driver installs a library of that file name, such as
 // libcuda.so.1 or libnvcuvid.so.1. No wheel or conda package has one.
 func IsDriverFile(name string, windows bool) bool {

@@ -41,6 +41,15 @@ type Opened interface {
 	io.Closer
 }
 
+// Cached is an Opened whose pages the kernel can be asked to fetch.
+type Cached interface {
+	Opened
+	// IsWarm reports whether the page at an offset was in memory. Afterwards it is.
+	IsWarm(offset int64) bool
+	// WillNeed starts the reading of a range, and doesn't wait for it.
+	WillNeed(offset, size int64) error
+}
+
 // Host is a Disk with a memory.
 type Host struct {
 	Paths

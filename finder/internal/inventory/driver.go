@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/ldso"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/version"
 )
@@ -67,6 +68,23 @@ func (inv *Inventory) nvmlDriverVersion() version.Version {
 // DriverLibrary returns the first sound copy of one of the driver's components, or nil.
 func (inv *Inventory) DriverLibrary(name string) *Candidate {
 	return inv.Candidates.driverLibrary(name)
+}
+
+// DriverDamage returns what is wrong with the first copy of the driver's library that can't be read as one, or nil.
+// A stub, or a copy for another CPU, is no driver at all.
+func (inv *Inventory) DriverDamage() *model.Problem {
+	for c := range inv.Candidates.All(inv.LibraryTarget(catalog.LibraryNamed("cuda"))) {
+		if c.Flaw != nil && (c.File == nil || c.Flaw.Failure == model.Unloadable) {
+			return c.Flaw
+		}
+	}
+	return nil
+}
+
+// HasDriverOn reports whether a file with a run path would get a sound copy of the driver's library.
+func (inv *Inventory) HasDriverOn(runPath ldso.RunPath) bool {
+	c := inv.LoadersCopy(catalog.DriverSOName, runPath)
+	return c != nil && c.Flaw == nil
 }
 
 // KernelDriverVersion returns the version of NVIDIA's kernel module, or "".

@@ -53,8 +53,10 @@ type Plan struct {
 	// Major is the one that the plan is for. Its number is zero if no file tells one.
 	Major Major
 	// Steps load the libraries, dependencies first.
-	Steps    []Step
-	Warnings []Warning
+	Steps []Step
+	// ReadAhead are the files that the steps, and then the binaries, will bring into the process.
+	ReadAhead []string
+	Warnings  []Warning
 	// PassedOver says why each optional name was left out.
 	PassedOver []*Problem
 }

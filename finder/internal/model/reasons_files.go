@@ -140,6 +140,10 @@ type (
 	NoBuildRuns struct{ Builds []Build }
 	// NoSuchModule: one of an extension's builds is not installed.
 	NoSuchModule struct{ Name string }
+	// OtherBuildLoaded: a build would run, but the process has another already.
+	OtherBuildLoaded struct{ Path string }
+	// DriverDamaged: the only driver here has a flaw.
+	DriverDamaged struct{ Flaw *Problem }
 	// LoaderRefused: the loader refused a step, after it had accepted those in Kept.
 	LoaderRefused struct {
 		Path, Said string

@@ -137,6 +137,11 @@ func failureWords(reason model.Reason, _ model.Cure) words {
 		return buildsWords(r)
 	case model.NoSuchModule:
 		return say("No module named '%s'", r.Name)
+	case model.OtherBuildLoaded:
+		return say("%s is loaded already, and no second build may join it", r.Path).
+			then("Restart Python, and let cudapathfinder choose before anything imports a build.")
+	case model.DriverDamaged:
+		return say("the NVIDIA driver can't be used, as %s", Cause(r.Flaw.Reason)).then("Reinstall the driver.")
 	case model.LoaderRefused:
 		return refusalWords(r)
 	}

@@ -197,3 +197,15 @@ func TestWhenNoBuildWouldRunEachHasItsReason(t *testing.T) {
 	assert.IsType(t, model.Missing{}, builds[1].Problem.Reason)
 	assert.Equal(t, []string{"cudart"}, problem.Missing())
 }
+
+func TestAPlanNamesWhatItAndItsBinariesBringIn(t *testing.T) {
+	m := sessiontest.New()
+	cublas, cudart := m.CUBLAS(12), m.CUDART(12)
+	m.Load(cudart)
+	own := m.Plain("/p/libown.so")
+	core := m.Library("/p/core.so", hosttest.Binary{Needed: []string{"libcudart.so.12", "libcublas.so.12", "libown.so"}, RunPath: "$ORIGIN"})
+	request := model.Request{Binaries: files(core, m.Plain("/p/fft.so", "libcufft.so.11")), Load: true, Optional: true}
+	plan, _, problem := m.Session(t).Resolver.Resolve(request)
+	require.Nil(t, problem)
+	assert.Equal(t, files(sessiontest.InSite("nvidia/cublas/lib/libcublasLt.so.12"), cublas, own, core), plan.ReadAhead)
+}

@@ -82,6 +82,13 @@ func (r *Resolver) filesUsingCUDA(binary *inventory.Binary) (paths []string) {
 	return paths
 }
 
+// reachesDriver reports whether a build's own run path leads to a driver, which our search need not know of.
+func (r *Resolver) reachesDriver(b *build) bool {
+	return b.binary != nil && b.usesGPU && slices.ContainsFunc(b.binary.Members, func(m *inventory.Member) bool {
+		return r.inv.HasDriverOn(m.RunPath)
+	})
+}
+
 // judge finds why a build would not run here, if it would not.
 func (r *Resolver) judge(b *build, also []string, judge *gpucode.Judge) {
 	switch {

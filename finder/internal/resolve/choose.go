@@ -42,10 +42,11 @@ func (r *Resolver) OrderBuilds(alternatives []model.Alternative, also []string) 
 	if len(alternatives) > 1 { // Where there is no choice, NVML isn't worth its time.
 		gpus = r.inv.GPUs()
 	}
-	driver := r.inv.Driver()
-	c := choice{hasDriver: driver.Path != "" || driver.Given || len(gpus) > 0}
 	builds, judge := r.readBuilds(alternatives, len(also) > 0), gpucode.New(r.inv, gpus)
-	for _, b := range r.preferredFirst(builds, c.hasDriver) {
+	driver := r.inv.Driver()
+	hasDriver := driver.Path != "" || driver.Given || len(gpus) > 0 || slices.ContainsFunc(builds, r.reachesDriver)
+	c := choice{expectsGPU: hasDriver || r.inv.DriverDamage() != nil}
+	for _, b := range r.preferredFirst(slices.Clone(builds), hasDriver) {
 		r.WithLastWord(model.Reading).judge(b, also, judge)
 		if b.problem == nil {
 			c.runs = b
@@ -56,7 +57,26 @@ func (r *Resolver) OrderBuilds(alternatives []model.Alternative, also []string) 
 		}
 		c.passedOver = append(c.passedOver, b)
 	}
-	return c.orServingSomeGPU().order(), nil
+	if c = c.orServingSomeGPU(); c.expectsGPU && c.runs != nil && !c.runs.usesGPU {
+		for _, b := range builds[:c.runs.index] {
+			if b.usesGPU && !slices.Contains(c.passedOver, b) {
+				r.ruleOut(b, c.runs, hasDriver, also, judge)
+				c.passedOver = append(c.passedOver, b)
+			}
+		}
+	}
+	return c.order(), nil
+}
+
+// ruleOut gives a GPU build its reason, where a later build that needs no GPU went ahead of it unjudged.
+func (r *Resolver) ruleOut(b, taken *build, hasDriver bool, also []string, judge *gpucode.Judge) {
+	if hasDriver {
+		r.WithLastWord(model.Reading).judge(b, also, judge)
+		b.problem = cmp.Or(b.problem, model.Fail(model.Conflict, model.OtherBuildLoaded{Path: taken.Path}))
+	} else {
+		b.problem = model.Fail(model.Unloadable, model.DriverDamaged{Flaw: r.inv.DriverDamage()})
+	}
+	b.obstacle = final
 }
 
 // preferredFirst moves a build that is loaded to the front, and then with no driver those that need none. Among
@@ -92,7 +112,8 @@ func moveToFront(builds []*build, comesFirst func(*build) bool) {
 type choice struct {
 	runs       *build
 	passedOver []*build
-	hasDriver  bool
+	// expectsGPU says that the machine has a driver, sound or not.
+	expectsGPU bool
 }
 
 func (c choice) runsOnGPU() bool { return c.runs != nil && c.runs.usesGPU }
@@ -132,7 +153,7 @@ func (c choice) order() (order model.BuildOrder) {
 func (c choice) attempt(b *build) model.Attempt {
 	attempt := model.Attempt{Index: b.index, Preload: b.Form == model.Compiled, Late: b.usesGPU}
 	replaced := slices.DeleteFunc(slices.Clone(c.passedOver), func(other *build) bool { return !other.usesGPU || other.index > b.index })
-	if c.hasDriver && !b.usesGPU && len(replaced) > 0 {
+	if c.expectsGPU && !b.usesGPU && len(replaced) > 0 {
 		attempt.Doubt, attempt.StepsDown = noneRuns(replaced), true
 	}
 	return attempt

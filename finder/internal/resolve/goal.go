@@ -51,10 +51,14 @@ func (r *Resolver) ordersOf(request model.Request) (orders []order, _ *model.Pro
 	for _, path := range request.Binaries {
 		o := order{path: path}
 		if o.binary, o.complaint = r.inv.ReadBinary(path); o.binary != nil {
-			if hazard := r.hazardAmongMembers(o.binary); hazard != nil {
+			switch hazard := r.hazardAmongMembers(o.binary); {
+			case hazard == nil:
+				o.goals = goalsOfBinary(o.binary)
+			case r.mayNotBeImported(request):
+				o.binary, o.complaint = nil, hazard
+			default:
 				return nil, hazard
 			}
-			o.goals = goalsOfBinary(o.binary)
 		}
 		orders = append(orders, o)
 	}

@@ -63,7 +63,7 @@ func (r *Resolver) leaveToLoader(request model.Request, orders []order, problem 
 		}
 	}
 	for _, each := range objections {
-		if refusal := r.addObjection(plan, each, problem); refusal != nil {
+		if refusal := r.addObjection(request, plan, each, problem); refusal != nil {
 			return nil, nil, refusal
 		}
 	}
@@ -71,7 +71,7 @@ func (r *Resolver) leaveToLoader(request model.Request, orders []order, problem 
 }
 
 // addObjection tells a plan of an order that it leaves out, or returns the problem that forbids leaving it out.
-func (r *Resolver) addObjection(plan *model.Plan, o objection, whole *model.Problem) *model.Problem {
+func (r *Resolver) addObjection(request model.Request, plan *model.Plan, o objection, whole *model.Problem) *model.Problem {
 	o.problem.Binary = o.path
 	if r.loadsWith(o.order, nil) {
 		plan.Warnings = append(plan.Warnings, model.LeftToLoader{Path: o.path, Problem: o.problem})
@@ -82,7 +82,7 @@ func (r *Resolver) addObjection(plan *model.Plan, o objection, whole *model.Prob
 		if r.settings.LastWord == model.Reading || r.wasRefused(o.path) != nil {
 			return whole
 		}
-		if hazard := r.hazardOf(o.order, o.problem); hazard != nil {
+		if hazard := r.hazardOf(o.order, o.problem); hazard != nil && !r.mayNotBeImported(request) {
 			return hazard
 		}
 	}
@@ -95,6 +95,12 @@ func (r *Resolver) addObjection(plan *model.Plan, o objection, whole *model.Prob
 	plan.PassedOver = append(plan.PassedOver, o.problem)
 	plan.Warnings = append(plan.Warnings, model.NotPreloaded{Problem: o.problem})
 	return nil
+}
+
+// mayNotBeImported reports whether a request is only in case its binaries are imported later. Then even a hazard
+// is no reason to fail: the program may never come near it.
+func (r *Resolver) mayNotBeImported(request model.Request) bool {
+	return request.Optional && r.settings.LastWord == model.CallersImport
 }
 
 // isDemand reports whether a problem comes of the user's own words: a mistake in the call, an override, or

@@ -74,3 +74,28 @@ func (sv *solver) includeDirs(results []*goal) (dirs []string) {
 	}
 	return dirs
 }
+
+// filesBroughtIn returns what a plan's steps will newly load, and then its binaries with their own libraries.
+// A binary that was passed over may never be loaded.
+func filesBroughtIn(plan *model.Plan, orders []order) (paths []string) {
+	add := func(path string, isLoaded bool) {
+		if path != "" && !isLoaded && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	for _, step := range plan.Steps {
+		add(step.Path, step.Loaded)
+	}
+	for _, found := range plan.LeftToLoader {
+		add(found.Path, found.Loaded)
+	}
+	for _, o := range orders {
+		if o.binary == nil || slices.ContainsFunc(plan.PassedOver, func(p *model.Problem) bool { return p.Binary == o.path }) {
+			continue
+		}
+		for _, member := range slices.Backward(o.binary.Members) { // The loader relocates dependencies first.
+			add(member.Path, member.Loaded)
+		}
+	}
+	return paths
+}

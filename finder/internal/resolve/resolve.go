@@ -61,11 +61,15 @@ func (r *Resolver) Resolve(request model.Request) (*model.Plan, *model.Trace, *m
 		return nil, &model.Trace{}, problem
 	}
 	plan, trace, problem := r.resolveOrders(request, orders)
-	if problem == nil {
-		return plan, trace, nil
+	if problem != nil {
+		var otherTrace *model.Trace
+		plan, otherTrace, problem = r.leaveToLoader(request, orders, problem)
+		trace = cmp.Or(otherTrace, trace)
 	}
-	plan, otherTrace, problem := r.leaveToLoader(request, orders, problem)
-	return plan, cmp.Or(otherTrace, trace), problem
+	if problem == nil && request.Load {
+		plan.ReadAhead = filesBroughtIn(plan, orders)
+	}
+	return plan, trace, problem
 }
 
 // resolveOrders holds some orders to all our checks.

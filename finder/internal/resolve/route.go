@@ -94,6 +94,9 @@ func (r router) searchOrder() iter.Seq[*layout.Install] {
 	if r.alsoAsked { // What was asked for by name keeps to the search order, whoever else needs it.
 		near, after = nil, near
 	}
+	if g.neededBy != nil && g.Driver { // A build may have its own way to a driver that no search leads to.
+		after = r.runPathOf(g.neededBy)
+	}
 	before := slices.Concat(family, near, r.request.beside)
 	if required := r.inRequiredWheel(); required != nil && r.request.preferSystem {
 		after = append(after, required)

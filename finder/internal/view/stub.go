@@ -6,6 +6,7 @@ import (
 	"strings"
 	"text/scanner"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 )
@@ -13,8 +14,8 @@ import (
 // A stub lets a build link the driver where none is installed. It is called libcuda.so and lies in a folder
 // of its own, so the loader, which asks for libcuda.so.1, never comes upon it.
 const (
-	stubFolder, stubName, driverSOName = "stubs", "libcuda.so", "libcuda.so.1"
-	stubPath                           = stubFolder + "/" + stubName
+	stubFolder, stubName = "stubs", "libcuda.so"
+	stubPath             = stubFolder + "/" + stubName
 )
 
 // driverStub says where a build's stub comes from: a toolkit's file, or else the driver's headers.
@@ -54,7 +55,7 @@ func (c *contents) addStub(path string, stub driverStub) {
 	if stub.file != "" {
 		c.link(path, stub.file)
 	} else if stub.headers != nil {
-		if made := stubELF(c.inv.Process.Arch, driverSOName, driverFunctions(c.inv, stub.headers)); made != nil {
+		if made := stubELF(c.inv.Process.Arch, catalog.DriverSOName, driverFunctions(c.inv, stub.headers)); made != nil {
 			c.texts[path] = string(made)
 		}
 	}

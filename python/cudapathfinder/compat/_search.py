@@ -3,7 +3,8 @@
 import functools
 import os
 import warnings
-from typing import Optional
+from collections.abc import Callable
+from typing import Any, Optional, TypeVar
 
 from .. import _call, _errors
 from .._call import File, Library
@@ -23,8 +24,7 @@ from ._values import (
 
 _ABSENT = (_errors.NotFoundError, _errors.UnsupportedPlatformError)
 
-# Callers expect `cache_clear` on these functions, but a kept miss would outlive a pip install.
-_uncached = functools.lru_cache(maxsize=0)
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
 _search: Records = ()
 # What came in as a dependency of our own loads was not loaded "from elsewhere".
@@ -37,10 +37,17 @@ def steer(search: Records) -> None:
     _search = search
 
 
-@_uncached
-def load_nvidia_dynamic_lib(libname: str) -> LoadedDL:
-    """Load a library and all that it needs, with global symbols. The result is shared."""
-    return _load(libname, _search + _call.caller_records())
+def _kept_by(cache: Any) -> Callable[[_Function], _Function]:
+    """Give a function the `cache_clear` and `cache_info` that callers expect of it.
+
+    The cache itself lies further in, where a miss is an exception and so isn't kept: pip may cure it.
+    """
+
+    def decorate(function: _Function) -> _Function:
+        vars(function).update(cache_clear=cache.cache_clear, cache_info=cache.cache_info)
+        return function
+
+    return decorate
 
 
 @functools.cache
@@ -65,10 +72,19 @@ def _load(libname: str, search: Records) -> LoadedDL:
     return LoadedDL(library.path, foreign, library.handle or 0, via)
 
 
-vars(load_nvidia_dynamic_lib).update(cache_clear=_load.cache_clear, cache_info=_load.cache_info)
+@functools.cache
+def _find_once(kind: str, name: str, search: Records) -> File:
+    records = (*_call.name_records((name,)), "kind", kind, "partial", "1", *search)
+    return File._read(_call.ask("find", records), 0)
 
 
-@_uncached
+@_kept_by(_load)
+def load_nvidia_dynamic_lib(libname: str) -> LoadedDL:
+    """Load a library and all that it needs, with global symbols. The result is shared."""
+    return _load(libname, _search + _call.caller_records())
+
+
+@_kept_by(_find_once)
 def locate_nvidia_header_directory(libname: str) -> Optional[LocatedHeaderDir]:
     """Return one header set's folder, even if the sets that it includes are missing, or None."""
     try:
@@ -84,7 +100,7 @@ def find_nvidia_header_directory(libname: str) -> Optional[str]:
     return None if located is None else located.abs_path
 
 
-@_uncached
+@_kept_by(_find_once)
 def find_nvidia_binary_utility(utility_name: str) -> Optional[str]:
     """Return a program's path, or None."""
     try:
@@ -98,7 +114,7 @@ def locate_bitcode_lib(name: str) -> LocatedBitcodeLib:
     return LocatedBitcodeLib(name, *_locate("bitcode", name, BitcodeLibNotFoundError))
 
 
-@_uncached
+@_kept_by(_find_once)
 def find_bitcode_lib(name: str) -> str:
     """Return a bitcode library's path."""
     return locate_bitcode_lib(name).abs_path
@@ -109,13 +125,13 @@ def locate_static_lib(name: str) -> LocatedStaticLib:
     return LocatedStaticLib(name, *_locate("static", name, StaticLibNotFoundError))
 
 
-@_uncached
+@_kept_by(_find_once)
 def find_static_lib(name: str) -> str:
     """Return a static library's path."""
     return locate_static_lib(name).abs_path
 
 
-@_uncached
+@_kept_by(_find_once)
 def get_cuda_path_or_home() -> Optional[str]:
     """Return CUDA_PATH, or else CUDA_HOME, as it is set. It warns if they disagree."""
     path, home = os.environ.get("CUDA_PATH"), os.environ.get("CUDA_HOME")
@@ -126,9 +142,8 @@ def get_cuda_path_or_home() -> Optional[str]:
 
 
 def _find(kind: str, name: str, unknown: type[Exception]) -> File:
-    records = (*_call.name_records((name,)), "kind", kind, "partial", "1")
     try:
-        return File._read(_call.ask("find", records + _search + _call.caller_records()), 0)
+        return _find_once(kind, name, _search + _call.caller_records())
     except _errors.UnknownNameError as error:
         raise unknown(str(error)) from None
     except _ABSENT:
