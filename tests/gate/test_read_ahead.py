@@ -11,9 +11,8 @@ from tests.support.command import failing
 from tests.support.extension import extension
 from tests.support.process import ENGINES
 
-MEGABYTE = 1 << 20
-# Its constructor touches nothing. It waits until the middle of its constants is in memory, or for
-# $WAIT_MS, and the load then notes which of its parts are.
+# Its constructor touches nothing. It waits until a page near the end of its constants is in memory,
+# or for $WAIT_MS, and then notes whether that is, and the middle of its GPU code.
 SOURCE = r"""
 #include <stdint.h>
 #include <stdlib.h>
@@ -24,16 +23,17 @@ static const char constants[SIZE] = {1};
 __attribute__((section(".nv_fatbin"))) static const char gpu_code[SIZE] = {1};
 int has_constants, has_gpu_code;
 
-static int is_in_memory(const char *part) {
+static int is_in_memory(const char *byte) {
     unsigned char state;
-    uintptr_t page = (uintptr_t)(part + SIZE / 2) & -(uintptr_t)getpagesize();
+    uintptr_t page = (uintptr_t)byte & -(uintptr_t)getpagesize();
     return mincore((void *)page, 1, &state) == 0 && state & 1;
 }
 
 __attribute__((constructor)) static void look(void) {
-    for (int left = atoi(getenv("WAIT_MS")); left > 0 && !is_in_memory(constants); left--)
+    const char *near_end = constants + SIZE - (900 << 10);
+    for (int left = atoi(getenv("WAIT_MS")); left > 0 && !is_in_memory(near_end); left--)
         usleep(1000);
-    has_constants = is_in_memory(constants), has_gpu_code = is_in_memory(gpu_code);
+    has_constants = is_in_memory(near_end), has_gpu_code = is_in_memory(gpu_code + SIZE / 2);
 }
 """
 SEEN = """ pass

@@ -117,13 +117,12 @@ func (s *elfSymbols) undefinedBound() uint64 {
 
 // relocated returns the indexes of the symbols that relocations use.
 func (s *elfSymbols) relocated() map[uint64]bool {
-	const entrySize = 24
 	indexes, r := map[uint64]bool{}, *s.r // A copy takes the cost, which for the largest libraries is most of maxRead.
 	for _, table := range s.relocations {
-		if table.size < entrySize {
+		if table.size < relocationSize {
 			continue
 		}
-		for entry := range slices.Chunk(r.bytes(r.offsetOf(table.address), table.size/entrySize*entrySize), entrySize) {
+		for entry := range slices.Chunk(r.bytes(r.offsetOf(table.address), table.size/relocationSize*relocationSize), relocationSize) {
 			if index := le.Uint32(entry[12:]); index != 0 {
 				indexes[uint64(index)] = true
 			}

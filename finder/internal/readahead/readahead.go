@@ -12,8 +12,12 @@ import (
 	"cudapathfinder/finder/internal/host"
 )
 
-// piece is the most that one request is sure to fetch. The kernel cuts each to the device's own size of read-ahead.
-const piece = 128 << 10
+const (
+	// piece is the most that one request is sure to fetch. The kernel cuts each to the device's own size of read-ahead.
+	piece = 128 << 10
+	// window is the most bytes that are under way at once. A fault that we didn't foresee queues behind them.
+	window = 4 << 20
+)
 
 // Run reads ahead for the loads of some files, which are in the order of loading.
 func Run(disk host.Disk, paths []string) { (&reader{disk: disk}).run(paths) }
@@ -36,53 +40,55 @@ type reader struct {
 	stopped atomic.Bool
 }
 
-// run asks for what is likely to be touched in every file, and only then for what may be. So a load that
-// needs little of the latter ends before much of it has been fetched.
 func (r *reader) run(paths []string) {
-	possible := make([][]binfile.Range, len(paths))
-	for i, path := range paths {
-		r.withFile(path, func(file host.Cached, size int64) {
-			touched := touchedIfCold(file, size)
-			r.ask(file, touched.likely)
-			possible[i] = touched.possible
-		})
-	}
-	for i, path := range paths {
-		if len(possible[i]) > 0 {
-			r.withFile(path, func(file host.Cached, _ int64) { r.ask(file, possible[i]) })
+	for _, path := range paths {
+		if !r.stopped.Load() {
+			r.readAhead(path)
 		}
 	}
 }
 
-func (r *reader) withFile(path string, use func(file host.Cached, size int64)) {
-	if r.stopped.Load() {
-		return
-	}
+func (r *reader) readAhead(path string) {
 	opened, info, err := r.disk.Open(path)
 	if err != nil {
 		return
 	}
 	defer opened.Close()
-	if file, ok := opened.(host.Cached); ok && info.Regular {
-		use(file, info.Size)
+	file, ok := opened.(host.Cached)
+	if !ok || !info.Regular {
+		return
 	}
-}
-
-// touchedIfCold tests the end of the code, which a load touches and a search doesn't.
-func touchedIfCold(file host.Cached, size int64) touched {
-	parsed, err := binfile.Parse(file, size)
+	// The test for a warm file is at the end of its code, which a load touches and a search doesn't.
+	parsed, err := binfile.Parse(file, info.Size)
 	if err != nil || parsed.Fini != 0 && file.IsWarm(parsed.Fini) {
-		return touched{}
+		return
 	}
-	return touchedIn(parsed.MappedSections())
-}
-
-func (r *reader) ask(file host.Cached, ranges []binfile.Range) {
-	for _, part := range ranges {
+	s := stream{file: file}
+	for part := range touched(parsed) {
 		for at, end := part.Offset, part.Offset+part.Size; at < end; at += piece {
-			if r.stopped.Load() || file.WillNeed(at, min(piece, end-at)) != nil {
+			if r.stopped.Load() || s.ask(binfile.Range{Offset: at, Size: min(piece, end-at)}) != nil {
 				return
 			}
 		}
 	}
+}
+
+// stream keeps the requests for one file within the window.
+type stream struct {
+	file     host.Cached
+	underWay []binfile.Range
+	bytes    int64
+}
+
+func (s *stream) ask(part binfile.Range) error {
+	for s.bytes+part.Size > window {
+		oldest := s.underWay[0]
+		s.underWay, s.bytes = s.underWay[1:], s.bytes-oldest.Size
+		var first [1]byte
+		if _, err := s.file.ReadAt(first[:], oldest.Offset); err != nil { // Reading waits until it has come.
+			return err
+		}
+	}
+	s.underWay, s.bytes = append(s.underWay, part), s.bytes+part.Size
+	return s.file.WillNeed(part.Offset, part.Size)
 }
