@@ -66,6 +66,8 @@ def _built_files(scratch: Path) -> dict[str, Path]:
         files[target.library] = build_library.build(go, target, scratch)
         if target.goos == "windows":
             files[build_library.IMPORT_LIBRARY] = scratch / build_library.IMPORT_LIBRARY
+        else:
+            files[build_library.AUDITOR] = build_library.build_auditor(go, target, scratch)
         files["licenses/GO-LICENSE"] = build_library.go_licence(go)
         files.update(_filled_templates(target, scratch))
     return files

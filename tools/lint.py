@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from tools import system
+from tools import build_library, system
 from tools.build_library import ROOT, BuildError
 from tools.steps import check_names, run_each
 from tools.workspace import BUILD, environment, output, pins, run, use_go
@@ -43,6 +43,12 @@ def c(compiler: str, env: dict[str, str]) -> None:
         run(compiler, *flags.split(), *own_flags.split(), "-c", file, "-o", BUILD / "lint.o")
 
 
+def auditor() -> None:
+    BUILD.mkdir(parents=True, exist_ok=True)
+    flags = [*build_library.AUDITOR_FLAGS, "-Wall", "-Wextra", "-Werror"]
+    run("gcc", *flags, *build_library.AUDITOR_SOURCES, "-o", BUILD / "lint.o")
+
+
 def ruff() -> None:
     run(_python_tool("ruff"), "check", ".")
 
@@ -70,6 +76,7 @@ CHECKS: dict[str, Callable[[], None]] = {
     "go-windows": lambda: go(WINDOWS),
     "c-linux": lambda: c("gcc", LINUX),
     "c-windows": lambda: c(system.MINGW, WINDOWS),
+    "c-auditor": auditor,
     "ruff": ruff,
     "ruff-format": ruff_format,
     "mypy": mypy,

@@ -106,7 +106,8 @@ def preload(
     with a warning, if the search itself can't run.
     """
     search = _call.search_of(locals())
-    return _load(_call.name_records(names) + _call.scope_record(scope) + search, optional)
+    records = _call.name_records(names) + _call.scope_record(scope) + search
+    return _loads.get(records) or _load(records, optional)
 
 
 def preload_for(
@@ -135,7 +136,9 @@ def preload_for(
     return (_load_for(files, names, optional) if files else Libraries())._passing_over(absent)
 
 
-def _load_for(binaries: "Sequence[_types.Path]", names: "_types.Records", optional: bool) -> Libraries:
+def _load_for(
+    binaries: "Sequence[_types.Path]", names: "_types.Records", optional: bool
+) -> Libraries:
     # An optional extension may never be imported, so no trial load may stop the caller.
     last_word = _call.LAST_WORD_IMPORT if optional else _call.LAST_WORD_LOAD
     records = _call.path_records("binary", binaries) + names + last_word
@@ -180,7 +183,9 @@ def choose(
         raise TypeError("choose() needs at least one binary")
     paths = _call.path_records("binary", binaries)
     try:
-        reply = _call.ask("choose", paths + _call.name_records(also) + search + _call.LAST_WORD_LOAD)
+        reply = _call.ask(
+            "choose", paths + _call.name_records(also) + search + _call.LAST_WORD_LOAD
+        )
         return reply["path"][0]
     except OSError as error:
         if sys.meta_path is None:  # Python is shutting down, and can import nothing.

@@ -175,9 +175,12 @@ class Libraries(tuple[Library, ...]):
         return libraries
 
     def _passing_over(self, reasons: "list[tuple[str, str]]") -> "Libraries":
-        """Return a copy that has also passed over some things, each a kind of error and a message."""
+        """Return a copy that has passed over more, each thing a kind of error and a message."""
         libraries = Libraries(self)
-        libraries._reply, libraries._more_passed_over = self._reply, (*self._more_passed_over, *reasons)
+        libraries._reply, libraries._more_passed_over = (
+            self._reply,
+            (*self._more_passed_over, *reasons),
+        )
         return libraries
 
     @property
@@ -380,11 +383,12 @@ def _heed(body: bytes) -> "Reply":
     return reply
 
 
-def describe_python() -> "list[str]":
-    """Return the records that describe the running Python."""
+def describe_python(path: "list[str] | None" = None) -> "list[str]":
+    """Return the records that describe the running Python, with its own sys.path or another."""
     fields = ["python", sys.version.partition(" ")[0], "implementation", sys.implementation.name]
     fields += ("prefix", sys.prefix, "base-prefix", sys.base_prefix)
-    path = _FIRST_SYS_PATH if sys.path is None else sys.path
+    if path is None:
+        path = _FIRST_SYS_PATH if sys.path is None else sys.path
     for entry in dict.fromkeys([entry for entry in path if isinstance(entry, str)]):
         if _can_be_a_path(entry):
             fields += ("sys-path", entry)

@@ -26,31 +26,32 @@ def main(argv: "list[str] | None" = None, launcher: str = "") -> int:
     try:
         name, values = parse(words)
         records = records_of(name, values) + _surroundings(launcher)
-        if not launcher and (python := _chosen_python(name, values)):
-            return _hand_over(python, words)
+        if not launcher and (handed_over := _hand_over_if_told(name, values, words)) is not None:
+            return handed_over
         ask = _ASKERS.get(name, _ask)
         reply = ask(records, values)
         if "active" in reply:
             if python := _active_python(reply):
                 return _hand_over(python, words)
             reply = ask((*records, "interpreter", sys.executable), values)
-        status = _print(reply)
-        return _run(values["program"], reply) if name == "run" and not status else status
+        return _conclude(reply, values["program"] if name == "run" else [])
     except KeyboardInterrupt:
         return INTERRUPTED
     except (OSError, ValueError) as error:
-        _complain(f"cudapathfinder: {error}\n")
-        return PROBLEM if isinstance(error, OSError) else USAGE
+        _complain_of(str(error))
+        return getattr(error, "status", PROBLEM if isinstance(error, OSError) else USAGE)
 
 
-def _chosen_python(name: str, values: "Values") -> "str | None":
-    """Return the Python of --python, or of the command to watch, unless it is this one."""
+def _hand_over_if_told(name: str, values: "Values", words: "list[str]") -> "int | None":
+    """Turn to the Python of --python, or of the command to watch, unless it is this one."""
     if "interpreter" not in values and (name != "doctor" or "program" not in values):
         return None
-    from ._cli_python import other_python, python_in
+    from ._cli_python import hand_over, other_python, python_in
 
-    given = values["interpreter"][0] if "interpreter" in values else python_in(values["program"])
-    return other_python(given) if given else None
+    is_chosen = "interpreter" in values
+    given = values["interpreter"][0] if is_chosen else python_in(values["program"])
+    python = other_python(given) if given else None
+    return hand_over(python, words, puts_on_path=is_chosen) if python else None
 
 
 def _active_python(reply: "Reply") -> "str | None":
@@ -60,7 +61,7 @@ def _active_python(reply: "Reply") -> "str | None":
     try:
         python = other_python(reply["active"][0])
     except OSError as error:
-        _complain(f"cudapathfinder: the active environment is left out: {error}\n")
+        _complain_of(f"the active environment is left out: {error}")
         return None
     if python:
         _print(reply)
@@ -70,7 +71,7 @@ def _active_python(reply: "Reply") -> "str | None":
 def _hand_over(python: str, words: "list[str]") -> int:
     from ._cli_python import hand_over
 
-    return hand_over(python, words)
+    return hand_over(python, words, puts_on_path=True)
 
 
 def _ask(records: "Records", values: "Values") -> "Reply":
@@ -96,14 +97,18 @@ def _ask_doctor(records: "Records", values: "Values") -> "Reply":
 _ASKERS = {"check": _ask_check, "doctor": _ask_doctor}
 
 
-def _run(program: "list[str]", reply: "Reply") -> int:
-    from ._cli_run import become
+def _conclude(reply: "Reply", program: "list[str]") -> int:
+    """Print the answer. Then become run's program, or end as a watched command did."""
+    status = _print(reply)
+    if program and not status:
+        from ._cli_run import become
 
-    try:
         return become(program, dict(zip(reply.get("variable", ()), reply.get("value", ()))))
-    except OSError as error:
-        _complain(f"cudapathfinder: can't run {program[0]}: {error.strerror}\n")
-        return 127 if isinstance(error, FileNotFoundError) else 126  # As a shell does.
+    if "signal" in reply:
+        from ._cli_run import end_by_signal
+
+        end_by_signal(int(reply["signal"][0]))
+    return status
 
 
 def _print(reply: "Reply") -> int:
@@ -134,6 +139,12 @@ def _terminal_records() -> "Records":
     import shutil
 
     return ("terminal", "1", "columns", str(shutil.get_terminal_size().columns))
+
+
+def _complain_of(error: str) -> None:
+    """Print an error of Python's own, without the control codes that a path in it may hold."""
+    controls = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
+    _complain(f"cudapathfinder: {error.translate(controls)}\n")
 
 
 def _complain(text: str) -> None:

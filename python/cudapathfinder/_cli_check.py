@@ -7,15 +7,15 @@ names that differ only in case can do no harm.
 import contextlib
 import os
 import re
-import signal
 import stat
 import struct
 import tempfile
-import threading
 import zipfile
 import zlib
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path, PureWindowsPath
+
+from ._scratch import scratch_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class _RefusalError(Exception):
 @contextlib.contextmanager
 def unpacked(wheels: "Iterable[str]") -> "Iterator[Records]":
     """Give the records that say where each wheel lies unpacked, or why it doesn't."""
-    with _exiting_on_signals(), _private_folder() as root:
+    with scratch_folder("cudapathfinder-check-") as root:
         records: Records = ()
         for number, wheel in enumerate(wheels):
             folder = Path(root, str(number))
@@ -65,43 +65,6 @@ def unpacked(wheels: "Iterable[str]") -> "Iterator[Records]":
             records += ("wheel-folder", str(folder), "wheel-flaw", flaw)
             records += ("wheel-detail", detail.replace("\0", ""), "wheel-limit", limit)
         yield records
-
-
-@contextlib.contextmanager
-def _private_folder() -> "Iterator[str]":
-    folder = tempfile.TemporaryDirectory(prefix="cudapathfinder-check-")
-    try:
-        yield os.path.abspath(folder.name)
-    finally:
-        try:
-            folder.cleanup()
-        except (KeyboardInterrupt, SystemExit):  # The first signal came during the removal.
-            folder.cleanup()
-            raise
-
-
-@contextlib.contextmanager
-def _exiting_on_signals() -> "Iterator[None]":
-    """Turn the first signal that would end the process into an exception, and ignore the rest."""
-    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    if threading.current_thread() is not threading.main_thread():
-        numbers = []  # Only the main thread may set a handler.
-    fatal = (signal.SIG_DFL, signal.default_int_handler)
-    before = {each: signal.getsignal(each) for each in numbers if signal.getsignal(each) in fatal}
-
-    def leave(number: int, _frame: object) -> None:
-        for each in before:
-            signal.signal(each, signal.SIG_IGN)
-        raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
-
-    try:
-        for number in before:
-            signal.signal(number, leave)
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _unpack(wheel: str, folder: Path) -> None:

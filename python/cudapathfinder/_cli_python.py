@@ -68,15 +68,18 @@ def python_in(program: "list[str]") -> "str | None":
     return shutil.which(program[0]) if is_python else None
 
 
-def hand_over(python: str, words: "list[str]") -> int:
+def hand_over(python: str, words: "list[str]", puts_on_path: bool) -> int:
+    """Become another Python. With `puts_on_path`, a command's "python" is to mean that one."""
     init = os.path.join(_call.FOLDER, "__init__.py")
-    return become([python, "-c", _GUEST, init, sys.executable, *words], _path_for(python))
+    settings = _path_for(python) if puts_on_path else {}
+    return become([python, "-c", _GUEST, init, sys.executable, *words], settings)
 
 
 def _path_for(python: str) -> "dict[str, str]":
     """uvx puts our own environment first on PATH, where its "python" would hide the user's."""
-    first, separator, rest = os.environ.get("PATH", "").partition(os.pathsep)
+    path = os.environ.get("PATH", "")
     is_activated = sys.prefix in (os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX"))
-    if first != os.path.dirname(sys.executable) or sys.prefix == sys.base_prefix or is_activated:
+    is_first = path.partition(os.pathsep)[0] == os.path.dirname(sys.executable)
+    if not is_first or sys.prefix == sys.base_prefix or is_activated:
         return {}
-    return {"PATH": os.path.dirname(python) + separator + rest}
+    return {"PATH": os.path.dirname(python) + os.pathsep + path}

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 from . import _call
 
@@ -27,44 +26,66 @@ def examine(
     # A frozen program's executable is no Python, and an embedded Python may not know of one.
     if not imports or not sys.executable or getattr(sys, "frozen", False):
         return _ask(records)
-    with _scratch_folder() as folder:
-        while True:
-            reply = _ask((*records, "trials", folder))
-            if "watch" not in reply and "trial" not in reply:
-                return reply
-            from . import _trials
+    records += ("trials", "1")
+    while True:
+        reply = _ask(records)
+        if "watch" not in reply and "trial" not in reply:
+            return reply
+        if "watch" in reply:
+            from ._watch import watch
 
-            if "watch" in reply:
-                _trials.watch(list(program), reply["watch"][0])
-            _trials.run(reply, show or (lambda progress: None))
+            records += _records_of(reply["watch"][0], watch(list(program), {}))
+        if "trial" in reply:
+            from ._trials import run
+
+            for name, facts in run(reply, show or (lambda progress: None)).items():
+                records += _records_of(name, facts)
 
 
-@contextmanager
-def _scratch_folder() -> Iterator[str]:
-    import shutil
-    import tempfile
+def _records_of(trial: str, facts: list[str]) -> Records:
+    key = f"facts {trial}"
+    return tuple(item for field in facts for item in (key, field))
 
-    folder = tempfile.mkdtemp(prefix="cudapathfinder-")
+
+def split_path() -> tuple[list[str], list[str]]:
+    """Return the entries of sys.path that the environment gives, and the user's working folders.
+
+    Python puts the latter first, where a script that is named like a package would hide it.
+    """
+    entries = [entry for entry in sys.path if isinstance(entry, str) and "\0" not in entry]
+    main = getattr(sys.modules.get("__main__"), "__file__", None) or ""
     try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        folders = (os.getcwd(), os.path.dirname(os.path.realpath(main)) if main else "")
+    except OSError:  # The working directory has been deleted.
+        folders = ("", "")
+    is_added = not getattr(sys.flags, "safe_path", sys.flags.isolated)
+    working = entries[:1] if is_added and entries[:1] and entries[0] in folders else []
+    rest = entries[len(working) :]
+    return [entry for entry in rest if entry], working + [entry for entry in rest if not entry]
 
 
 def _ask(records: Records) -> Reply:
-    """Ask on another thread, since Python raises KeyboardInterrupt only once a call has ended."""
+    installed, working = split_path()
+    python = _call.describe_python(installed + working)
+    if os.name != "nt":
+        return _call.ask("command", records, python)
+    # On Windows Go runs in this process, and Python raises KeyboardInterrupt only once it is done.
+    import threading
+
     outcomes: list[Reply | BaseException] = []
 
     def ask() -> None:
         try:
-            outcomes.append(_call.ask("command", records))
+            outcomes.append(_call.ask("command", records, python))
         except BaseException as error:
             outcomes.append(error)
 
-    thread = threading.Thread(target=ask, daemon=True)
+    # An isolated subinterpreter allows no daemon.
+    may_be_daemon = getattr(sys.modules["_thread"], "daemon_threads_allowed", lambda: True)()
+    thread = threading.Thread(target=ask, daemon=may_be_daemon)
     thread.start()
     while thread.is_alive():
-        thread.join(0.1)  # On Windows, a wait with no limit can't be interrupted.
+        thread.join(0.1)  # A wait with no limit can't be interrupted.
     if isinstance(outcomes[0], BaseException):
         raise outcomes[0]
     return outcomes[0]

@@ -88,7 +88,9 @@ def passed_over_in(reply: "Reply") -> "tuple[Error, ...]":
     )
 
 
-def error_of(kind: str, message: str, missing: "Iterable[str]" = (), fixes: "Iterable[str]" = ()) -> Error:
+def error_of(
+    kind: str, message: str, missing: "Iterable[str]" = (), fixes: "Iterable[str]" = ()
+) -> Error:
     error = _CLASSES[kind](message)
     error.missing, error.fixes = tuple(missing), tuple(fixes)
     return error

@@ -55,7 +55,7 @@ def _absolute_name(module: str, package: str) -> str:
 
 
 def _import_packages(files: "dict[str, str]") -> None:
-    """Import the builds' packages, since what those load, such as a framework, bears on the choice."""
+    """Import the builds' packages. What those load, such as a framework, bears on the choice."""
     for package in dict.fromkeys(name.rpartition(".")[0] for name in files):
         if package and package not in sys.modules:
             try:
@@ -128,7 +128,9 @@ def _import_build(name: str, file: str, records: "Records") -> "list[str]":
         _import_after(name, reply)
 
     try:
-        _call.ask("load", _call.path_records("binary", (file,)) + records + _LAST_WORD, then=import_it)
+        _call.ask(
+            "load", _call.path_records("binary", (file,)) + records + _LAST_WORD, then=import_it
+        )
     except OSError as error:
         if replies:  # It is the module's own.
             raise

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 _BINARY_SUFFIXES = (".so", ".pyd")
 
 
-def files_for(binaries: "Iterable[Path]", optional: bool) -> "tuple[list[Path], list[tuple[str, str]]]":
-    """Return preload_for's binaries as paths, and a reason for each optional module that is absent."""
+def files_for(
+    binaries: "Iterable[Path]", optional: bool
+) -> "tuple[list[Path], list[tuple[str, str]]]":
+    """Return preload_for's binaries as paths, and a reason for each module that is absent."""
     paths: list[Path] = []
     absent = []
     for binary in binaries:

@@ -6,12 +6,16 @@ It judges nothing, and imports nothing of cudapathfinder. FOLDER/order says what
 FOLDER/record takes the facts, each as it happens, since the process may die at any moment. Both
 hold keys and values in turn, each ended by NUL. Go's package trial writes one and reads the other.
 
-Windows has no loader's log, so there a watched command runs this file as its sitecustomize.
+The loader's own part is in the auditor's log (_loader_log.py). Windows has no auditor, so there a
+watched command runs this file as its sitecustomize.
 """
 
+import _thread
 import ctypes
 import os
+import signal
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +23,11 @@ if TYPE_CHECKING:
 
     Order = dict[str, list[str]]
 
-MOST_TEXT = 4000
+MOST_TEXT, MOST_REQUESTS, MOST_RECORD = 4000, 2000, 4 << 20
+# The seconds that an interrupted import has to clean up, before it is killed.
+GRACE = 2.0
+# The files that only pass a load on.
+GO_BETWEENS = ("<frozen importlib", os.path.dirname(ctypes.__file__))
 
 
 class Record:
@@ -31,6 +39,15 @@ class Record:
     def add(self, *fields: object) -> None:
         with open(self.path, "ab") as file:
             file.write(b"".join(_encoded(str(field)[:MOST_TEXT]) + b"\0" for field in fields))
+
+    def facts(self) -> "list[str]":
+        """Return the fields so far, less a last fact that is cut short."""
+        try:
+            with open(self.path, "rb") as file:
+                fields = os.fsdecode(file.read(MOST_RECORD)).split("\0")[:-1]
+        except FileNotFoundError:
+            return []
+        return fields[: len(fields) // 2 * 2]
 
 
 def _encoded(text: str) -> bytes:
@@ -48,7 +65,7 @@ def main(folder: str) -> None:
         start_driver(order["driver"][0], record)
     else:
         try_package(order, record)
-    os._exit(0)  # A package's threads and exit handlers are no part of its import.
+    record.add("exiting", 1)  # Python then ends as ever, since a package may clean up at exit.
 
 
 def read_order(folder: str) -> "Order":
@@ -61,16 +78,31 @@ def read_order(folder: str) -> "Order":
 
 
 def try_package(order: "Order", record: Record) -> None:
+    log = os.environ.get("CUDAPATHFINDER_LOADER_LOG")
     for path in order.get("preload", ()):
         load(path)
     watch_requests(record)
     imported = all(try_import(module, record) for module in order.get("module", ()))
     loaded = note_loaded(record)
+    if log:
+        close_log(log)
     if imported:
         record.add("imported", 1)
         for path in order.get("offer", ()):
             if os.path.realpath(path) not in loaded:
-                offer(path, record)
+                record.add("offer", path)
+                offer(path, loaded, record)
+
+
+def close_log(path: str) -> None:
+    """Keep the offers out of the auditor's log, since they are not the package's own loads."""
+    is_closed = 8  # The field's offset, in audit/log.c.
+    try:
+        with open(path, "r+b", buffering=0) as log:
+            log.seek(is_closed)
+            log.write(b"\1")
+    except OSError:
+        pass  # The doctor has gone.
 
 
 def try_import(module: str, record: Record) -> bool:
@@ -85,6 +117,7 @@ def try_import(module: str, record: Record) -> bool:
 
 def note_exception(error: BaseException, record: Record) -> None:
     """Note an exception and then its causes, even those that it hides."""
+    record.add("raised-at", place_of(error))
     chain: list[BaseException] = []
     link: BaseException | None = error
     while link is not None and link not in chain:
@@ -93,9 +126,20 @@ def note_exception(error: BaseException, record: Record) -> None:
         link = link.__cause__ or link.__context__
 
 
+def place_of(error: BaseException) -> str:
+    """Return the file and line of the innermost code that an exception left, or ""."""
+    place, step = "", error.__traceback__
+    while step:
+        file = step.tb_frame.f_code.co_filename
+        if file != __file__ and not file.startswith(GO_BETWEENS):
+            place = f"{file}:{step.tb_lineno}"
+        step = step.tb_next
+    return place
+
+
 def watch_requests(record: Record) -> None:
     """Note each load that Python code asks for. To the loader, all come from the interpreter."""
-    go_betweens = ("<frozen importlib", os.path.dirname(ctypes.__file__))
+    seen: set[tuple[str, str]] = set()
 
     def hook(event: str, arguments: "tuple[Any, ...]") -> None:
         if event not in {"ctypes.dlopen", "import", "os.add_dll_directory"}:
@@ -105,9 +149,12 @@ def watch_requests(record: Record) -> None:
                 record.add("dll-folder", os.fsdecode(arguments[0]))
             elif name := arguments[1 if event == "import" else 0]:  # An extension's import has one.
                 frame = sys._getframe(1)
-                while frame.f_back and frame.f_code.co_filename.startswith(go_betweens):
+                while frame.f_back and frame.f_code.co_filename.startswith(GO_BETWEENS):
                     frame = frame.f_back
-                record.add("asker", frame.f_code.co_filename, "request", os.fsdecode(name))
+                request = os.fsdecode(name), frame.f_code.co_filename
+                if request not in seen and len(seen) < MOST_REQUESTS:
+                    seen.add(request)
+                    record.add("request", request[0], "asker", request[1])
         except (OSError, TypeError, ValueError):
             pass  # An exception here would fail the load that is watched.
 
@@ -116,7 +163,7 @@ def watch_requests(record: Record) -> None:
 
 def note_loaded(record: Record) -> "set[str]":
     paths = loaded_files()
-    record.add(*(field for path in paths for field in ("loaded", path)))
+    record.add(*(field for path in paths for field in ("in-process", path)))
     return {os.path.realpath(path) for path in paths}
 
 
@@ -129,10 +176,13 @@ def load(path: str) -> "str | None":
     return None
 
 
-def offer_here(path: str, record: Record) -> None:
-    record.add("offer", path, "process", os.getpid())
+def offer_here(path: str, loaded: "set[str]", record: Record) -> None:
     refusal = load(path)
-    record.add(*(("opened", 1) if refusal is None else ("refused", refusal)))
+    if refusal is not None:
+        record.add("refused", refusal)
+        return
+    brought = [file for file in loaded_files() if os.path.realpath(file) not in loaded]
+    record.add("opened", 1, *(field for file in brought for field in ("brought", file)))
 
 
 def start_driver(path: str, record: Record) -> None:
@@ -162,6 +212,20 @@ if sys.platform == "win32":
         kernel.SetInformationJobObject(job, extended_limits, limits, ctypes.sizeof(limits))
         kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))
         kernel.SetErrorMode(no_dialogs)
+        told = os.dup(0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        _thread.start_new_thread(interrupt_when_told, (told,))
+
+    def interrupt_when_told(told: int) -> None:
+        """Our input closes when time is up, or the doctor has gone. A read would block loads."""
+        import msvcrt
+
+        kernel, pipe = ctypes.WinDLL("kernel32"), ctypes.c_void_p(msvcrt.get_osfhandle(told))
+        while kernel.PeekNamedPipe(pipe, None, 0, None, None, None):
+            time.sleep(0.1)
+        signal.raise_signal(signal.SIGINT)
+        time.sleep(GRACE)
+        os._exit(1)
 
     def loaded_files() -> "list[str]":
         kernel, this_process = ctypes.WinDLL("kernel32"), ctypes.c_void_p(-1)
@@ -178,16 +242,16 @@ if sys.platform == "win32":
 
 else:
 
-    def offer(path: str, record: Record) -> None:
+    def offer(path: str, loaded: "set[str]", record: Record) -> None:
         """Offer a file in a fork, so that it neither helps nor harms the next."""
         child = os.fork()
         if child == 0:
             try:
-                offer_here(path, record)
+                offer_here(path, loaded, record)
             finally:
                 os._exit(0)
         try:
-            os.waitpid(child, 0)
+            record.add("offer-status", os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
         except ChildProcessError:
             pass  # The package ignores SIGCHLD.
 
@@ -198,29 +262,42 @@ else:
         set_child_subreaper = 36  # Orphans, such as daemons, then become our children.
         ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         worker = os.fork()
         if worker:
             supervise(worker, record)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def supervise(worker: int, record: Record) -> None:
         """Wait for the worker. Our input closes when time is up, or when the doctor has gone."""
-        import _thread
-        import signal
 
         def stop_when_told() -> None:
             os.read(0, 1)
+            os.killpg(0, signal.SIGINT)  # As Ctrl-C would, so that the package can clean up.
+            time.sleep(GRACE)
             os.kill(worker, signal.SIGKILL)
 
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         _thread.start_new_thread(stop_when_told, ())
-        status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
-        while orphans := children():
-            for orphan in orphans:
-                os.kill(orphan, signal.SIGKILL)
-                os.waitpid(orphan, 0)
-        record.add("status", status)
+        os.waitid(
+            os.P_PID, worker, os.WEXITED | os.WNOWAIT
+        )  # Until it is reaped, its id is its own.
+        end_orphans(worker)
+        record.add("status", os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]))
         os._exit(0)
+
+    def end_orphans(worker: int) -> None:
+        """Ask what the worker has left running to end, and kill what doesn't."""
+        asked: set[int] = set()
+        deadline = time.monotonic() + GRACE / 4
+        while orphans := set(children()) - {worker}:
+            for orphan in orphans:
+                if time.monotonic() > deadline or orphan not in asked:
+                    os.kill(orphan, signal.SIGKILL if orphan in asked else signal.SIGTERM)
+                    asked.add(orphan)
+                os.waitpid(orphan, os.WNOHANG)
+            time.sleep(0.01)
 
     def children() -> "list[int]":
         found = []

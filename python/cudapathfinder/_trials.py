@@ -1,10 +1,8 @@
-"""Runs the trials that the library orders, and the command that `doctor` is to watch.
-
-Each leaves its facts in a folder of its own, where the library reads them.
-"""
+"""Runs the trials that the library orders, and gathers their facts for it to read."""
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import signal
@@ -15,19 +13,23 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from . import _trial
-from ._cli_run import run_to_the_end, variables_at_start
+from ._cli_run import variables_at_start
+from ._doctor import split_path
+from ._scratch import scratch_folder
 from ._types import Reply
 
 # A framework's import takes up to a gigabyte, which a login node's many cores must not multiply.
 MOST_AT_ONCE = 8
-MOST_OUTPUT = 1 << 20
-TICK, GRACE, PATIENCE = 0.01, 1.0, 0.5  # Seconds.
+MOST_OUTPUT, MOST_LAST_WORDS = 1 << 20, 4 << 10
+# With less room, an import that writes a temporary file would fail through no fault of its own.
+LEAST_ROOM = 4 << 20
+TICK, PATIENCE = 0.01, 0.5  # Seconds.
 
 
 class Order(NamedTuple):
     """A trial to run. `records` are for the script, and `variables` for its environment."""
 
-    folder: str
+    name: str
     records: list[str]
     variables: dict[str, str]
     seconds: int
@@ -37,35 +39,42 @@ class Order(NamedTuple):
 def orders_in(reply: Reply) -> list[Order]:
     return [
         Order(
-            folder,
-            reply[f"order {folder}"],
-            dict(entry.split("=", 1) for entry in reply.get(f"variables {folder}", ())),
+            name,
+            reply[f"order {name}"],
+            dict(entry.split("=", 1) for entry in reply.get(f"variables {name}", ())),
             int(reply["trial-seconds"][0]),
             progress,
         )
-        for folder, progress in zip(reply.get("trial", ()), reply.get("trial-progress", ()))
+        for name, progress in zip(reply.get("trial", ()), reply.get("trial-progress", ()))
     ]
 
 
 class Trial:
     """A trial that is running."""
 
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: Order, root: str) -> None:
         self.order, self.deadline = order, time.monotonic() + order.seconds
-        self.record = _trial.Record(order.folder)
-        self.output = os.path.join(order.folder, "output")
-        scratch = os.path.join(order.folder, "work")
+        folder = os.path.join(root, order.name)
+        self.record, self.output = _trial.Record(folder), os.path.join(folder, "output")
+        # The facts until the time ran out, if it has. The rest come of our own interruption.
+        self.in_time: list[str] | None = None
+        self.log = None
+        scratch = os.path.join(folder, "work")
         os.makedirs(scratch)
-        path = [field for entry in _sys_path() for field in ("sys-path", entry)]
-        with open(os.path.join(order.folder, "order"), "wb") as file:
-            file.write(os.fsencode("\0".join([*order.records, *path, ""])))
-        temporary = dict.fromkeys(("TEMP", "TMP") if os.name == "nt" else ("TMPDIR",), scratch)
+        with open(os.path.join(folder, "order"), "wb") as file:
+            file.write(os.fsencode("\0".join([*order.records, *_path_records(order), ""])))
+        variables = dict.fromkeys(("TEMP", "TMP") if os.name == "nt" else ("TMPDIR",), scratch)
+        if sys.platform != "win32":
+            from ._loader_log import LoaderLog
+
+            self.log = LoaderLog()
+            variables |= self.log.variables()
         with open(self.output, "ab") as output:
             self.process = subprocess.Popen(
-                [sys.executable, _trial.__file__, order.folder],
-                env=_users_variables() | order.variables | temporary | _log_into(order.folder),
+                [sys.executable, _trial.__file__, folder],
+                env=_users_variables() | order.variables | variables,
                 cwd=scratch,
-                stdin=subprocess.DEVNULL if os.name == "nt" else subprocess.PIPE,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=output,
                 # Away from the terminal, on Linux and on Windows.
@@ -80,43 +89,87 @@ class Trial:
             os.truncate(self.output, 0)
         if time.monotonic() < self.deadline:
             return False
-        self.record.add("timed-out", self.order.seconds)
+        if self.in_time is None:
+            self.in_time = [*self.record.facts(), "timed-out", str(self.order.seconds)]
+            self.interrupt()
+            return False
         return True
 
-    def end(self) -> None:
-        """End the trial. The script then ends all that it started."""
-        if sys.platform == "win32":
-            self.process.kill()
-        elif self.process.stdin:
+    def interrupt(self) -> None:
+        """Have the script interrupt the import, and then end all that it started."""
+        if self.process.stdin and not self.process.stdin.closed:
             self.process.stdin.close()
-            try:
-                self.process.wait(GRACE)
-            except subprocess.TimeoutExpired:  # Python hangs as it starts.
+            self.deadline = time.monotonic() + 2 * _trial.GRACE
+
+    def end(self) -> list[str]:
+        """Wait for an interrupted trial, or else kill it, and return its facts."""
+        self.interrupt()
+        try:
+            self.process.wait(max(0, self.deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            if sys.platform == "win32":
+                self.process.kill()
+            else:  # Python hangs as it starts.
                 os.killpg(self.process.pid, signal.SIGKILL)
-        self.record.add("status", self.process.wait())
+        ending = ["status", str(self.process.wait()), "last-words", self._last_words()]
+        loads = self.log.close() if self.log else []
+        return [*(self.in_time or [*self.record.facts(), *ending]), *loads]
+
+    def _last_words(self) -> str:
+        with open(self.output, "rb") as output:
+            output.seek(max(0, os.path.getsize(self.output) - MOST_LAST_WORDS))
+            lines = os.fsdecode(output.read().replace(b"\0", b"")).strip().splitlines()
+        return lines[-1].strip() if lines else ""
 
 
-def run(reply: Reply, show: Callable[[str], None]) -> None:
-    """Run a reply's trials side by side, and show the progress of the one that has run longest."""
-    waiting, at_once = orders_in(reply)[::-1], how_many_at_once()
+def run(reply: Reply, show: Callable[[str], None]) -> dict[str, list[str]]:
+    """Run a reply's trials, and return the facts of each by its name."""
+    orders = orders_in(reply)
+    facts: dict[str, list[str]] = {}
+    try:
+        with scratch_folder("cudapathfinder-") as root:
+            _check_room(root)
+            _run_side_by_side(orders, root, facts, show, reply["trial-progress-end"][0])
+            _check_room(root)
+    except OSError as error:
+        return {order.name: ["unmade", str(error.strerror or error)] for order in orders}
+    return facts
+
+
+def _check_room(folder: str) -> None:
+    if shutil.disk_usage(folder).free < LEAST_ROOM:
+        raise OSError(errno.ENOSPC, f"{os.path.dirname(folder)} is nearly full")
+
+
+def _run_side_by_side(
+    orders: list[Order],
+    root: str,
+    facts: dict[str, list[str]],
+    show: Callable[[str], None],
+    end_of_progress: str,
+) -> None:
+    """Fill in `facts`, and show the progress of the trial that has run longest."""
+    waiting, at_once = orders[::-1], how_many_at_once()
     running: list[Trial] = []
     shown, quiet_until = None, time.monotonic() + PATIENCE
     try:
         while waiting or running:
             while waiting and len(running) < at_once:
-                running.append(Trial(waiting.pop()))
+                running.append(Trial(waiting.pop(), root))
             if running[0] is not shown and time.monotonic() > quiet_until:
                 shown = running[0]
                 show(shown.order.progress)
             time.sleep(TICK)
             for trial in [trial for trial in running if trial.is_over()]:
-                trial.end()
                 running.remove(trial)
+                facts[trial.order.name] = trial.end()
     finally:
+        for trial in running:
+            trial.interrupt()
         for trial in running:
             trial.end()
         if shown:
-            show(reply["trial-progress-end"][0])
+            show(end_of_progress)
 
 
 def how_many_at_once() -> int:
@@ -125,39 +178,12 @@ def how_many_at_once() -> int:
     return max(2, min(cores, MOST_AT_ONCE))
 
 
-def watch(program: list[str], folder: str) -> None:
-    """Run the user's own command, with its own input and output."""
-    os.makedirs(folder)
-    variables = _log_into(folder)
-    if os.name == "nt":
-        shutil.copy(_trial.__file__, os.path.join(folder, "sitecustomize.py"))
-        entries = (folder, os.environ.get("PYTHONPATH"))
-        variables = {"PYTHONPATH": os.pathsep.join(filter(None, entries))}
-    else:
-        _fill_low_descriptors()
-    try:
-        status = run_to_the_end(program, variables)
-    except OSError as error:
-        raise OSError(f"can't run {program[0]}: {error.strerror}") from None
-    _trial.Record(folder).add("status", status)
-
-
-def _fill_low_descriptors() -> None:
-    """Keep the loader's log off descriptors 3 to 9, which scripts point at files of their own."""
-    while (descriptor := os.open(os.devnull, os.O_RDONLY)) <= 9:
-        os.set_inheritable(descriptor, True)
-    os.close(descriptor)
-
-
-def _log_into(folder: str) -> dict[str, str]:
-    if os.name == "nt":
-        return {}
-    return {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": os.path.join(folder, "loader")}
-
-
-def _sys_path() -> list[str]:
-    entries = [entry for entry in sys.path if isinstance(entry, str) and "\0" not in entry]
-    return [_anchored(entry) for entry in entries]
+def _path_records(order: Order) -> list[str]:
+    """Give the trial our sys.path, with a working folder only if the package may lie there."""
+    installed, working = split_path()
+    sites = [site for key, site in zip(order.records[::2], order.records[1::2]) if key == "site"]
+    entries = installed + [entry for entry in working if entry in sites or not sites]
+    return [field for entry in entries for field in ("sys-path", _anchored(entry))]
 
 
 def _users_variables() -> dict[str, str]:
@@ -165,11 +191,16 @@ def _users_variables() -> dict[str, str]:
     variables = dict(os.environ)
     if os.name == "nt":
         return variables
-    # The loader read its path as we started. To set it later, as notebooks do, changes nothing.
+    # The loader read these as we started. To set them later, as notebooks do, changes nothing.
+    at_start = variables_at_start() or os.environ
     variables.pop("LD_LIBRARY_PATH", None)
-    if path := (variables_at_start() or os.environ).get("LD_LIBRARY_PATH"):
-        entries = (entry if "$" in entry else _anchored(entry) for entry in path.split(":"))
-        variables["LD_LIBRARY_PATH"] = ":".join(entries)
+    variables.pop("LD_PRELOAD", None)
+    if path := at_start.get("LD_LIBRARY_PATH"):
+        folders = (each if "$" in each else _anchored(each) for each in path.split(":"))
+        variables["LD_LIBRARY_PATH"] = ":".join(folders)
+    if names := at_start.get("LD_PRELOAD", "").replace(":", " ").split():
+        files = (each if "$" in each or "/" not in each else _anchored(each) for each in names)
+        variables["LD_PRELOAD"] = ":".join(files)
     return variables
 
 

@@ -82,7 +82,12 @@ def test_it_imports_nothing_more_than_a_preload_does(site):
         '''
         result = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     """
-    assert run(code, path=[site]) == ["cudapathfinder._extension", "cudapathfinder._modules", "gpu", "gpu._core"]
+    assert run(code, path=[site]) == [
+        "cudapathfinder._extension",
+        "cudapathfinder._modules",
+        "gpu",
+        "gpu._core",
+    ]
 
 
 def test_a_missing_library_is_an_import_error_with_its_cause(tmp_path):
@@ -265,7 +270,9 @@ def test_preload_for_a_module_that_is_not_there(site):
     assert run(FIRST_LINE + code, path=[site]) == ["No module named 'gpu._core'.", [], "ValueError"]
 
 
-@pytest.mark.parametrize("damaged", ["nvidia/cublas/lib/libcublas.so.12", "gpu/_core.so", "gpu/libown.so"])
+@pytest.mark.parametrize(
+    "damaged", ["nvidia/cublas/lib/libcublas.so.12", "gpu/_core.so", "gpu/libown.so"]
+)
 def test_an_optional_extension_that_cannot_load_does_not_stop_its_package(site, damaged):
     fake.library(site / "gpu/libown.so")
     extension(site / "gpu/_core.so", {**CUBLAS, "libown.so": []}, flags=fake.runpath("$ORIGIN"))

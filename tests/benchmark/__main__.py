@@ -19,6 +19,7 @@ PARTS = {
     "gpu-code": commands.compare_with_cuobjdump,
     "doctor": commands.measure_doctor,
     "trials": trials.measure_trials,
+    "watching": trials.measure_watching,
 }
 
 

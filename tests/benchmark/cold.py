@@ -1,4 +1,4 @@
-"""cuBLAS from a warm and a cold page cache, beside the two lines that it replaces, and the rival."""
+"""cuBLAS from a warm and a cold page cache, beside hand-written lines and the rival."""
 
 import contextlib
 import os
@@ -64,7 +64,9 @@ def served(server, site, *link):
 
 def build_server(folder):
     flags = ["pkg-config", "--cflags", "--libs", "fuse3"]
-    if not all(map(shutil.which, ("pkg-config", "fusermount3"))) or subprocess.call([*flags, "--exists"]):
+    if not all(map(shutil.which, ("pkg-config", "fusermount3"))) or subprocess.call(
+        ["pkg-config", "--exists", "fuse3"]
+    ):
         sys.exit("the file server needs Debian's pkg-config, fuse3 and libfuse3-dev")
     source, server = ROOT / "tests/programs/file_server.c", folder / "file_server"
     options = subprocess.check_output(flags, text=True).split()

@@ -95,7 +95,7 @@ def test_an_empty_environment_turns_to_the_active_one(cli, other, variable):
 def test_under_uvx_a_commands_python_is_the_active_one(cli, other):
     path = f"{os.path.dirname(sys.executable)}:{other}/bin:{os.defpath}"
     done = cli("doctor", "--", "python", "-c", "import app", VIRTUAL_ENV=other, PATH=path)
-    assert "no failed load" in done.stdout
+    assert "no failed load was seen" in done.stdout
 
 
 def test_it_stays_where_it_has_something_to_examine_or_is_told_to(cli, other, tmp_path):

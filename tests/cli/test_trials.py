@@ -4,77 +4,30 @@ import json
 import os
 import signal
 import subprocess
-import sys
-import time
-from pathlib import Path
 
 import pytest
 
-from tests.support import command, fake, process
-from tests.support.command import Command, wheel
-
-RUNTIME = {"libcudart.so.12": ["cudaMalloc"]}
-WHEELS = fake.runpath("$ORIGIN/../nvidia/cuda_runtime/lib")
-PRELUDE = """\
-import ctypes, os
-def load(name): return ctypes.CDLL(os.path.join(os.path.dirname(__file__), name))
-def attempt(name):
-    try: return load(name)
-    except OSError: pass
-def late(name): return ctypes.c_int(load("_core.so").open_late(name.encode())).value != 0
-"""
+from tests.support import command, fake, process, real, trials
+from tests.support.trials import (
+    RUNTIME,
+    WHEELS,
+    cufft_wheel,
+    is_running,
+    package,
+    problems,
+    verdicts,
+    wait_until,
+)
 
 
 @pytest.fixture
 def site(tmp_path):
-    site = tmp_path / "site"
-    runtime = fake.library(site / "nvidia/cuda_runtime/lib/libcudart.so.12", ["cudaMalloc"])
-    wheel(site, "nvidia-cuda-runtime-cu12", "12.4.127", runtime)
-    return site
+    return trials.site_with_runtime(tmp_path)
 
 
 @pytest.fixture
 def cli(tmp_path, site):
-    (tmp_path / "home").mkdir()
-    return Command(tmp_path / "home", [site])
-
-
-def package(site, name, code, *files, needs=None, requires=()):
-    """Install a package whose `_core.so` reaches CUDA's runtime, and whose import runs `code`."""
-    core = fake.library(site / name / "_core.so", (), {**RUNTIME, **(needs or {})}, flags=WHEELS)
-    init = fake.file(site / name / "__init__.py", PRELUDE + code)
-    with open(fake.dist_info(site, name, "1.0", core, init, *files) / "METADATA", "a") as metadata:
-        metadata.writelines(f"Requires-Dist: {each}\n" for each in requires)
-    return core
-
-
-def cufft_wheel(site):
-    library = fake.library(site / "nvidia/cufft/lib/libcufft.so.11", ["cufftPlan1d"])
-    return wheel(site, "nvidia-cufft-cu12", "11.2.1.3", library)
-
-
-def problems(report):
-    return [each for each in report["findings"] if each["severity"] == "problem"]
-
-
-def verdicts(report):
-    return {each["name"]: each["verdict"] for each in report["packages"]}
-
-
-def watched(cli, code, status, *options):
-    return cli("doctor", *options, "--", sys.executable, "-c", code, status=status)
-
-
-def is_running(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return stat.exists() and stat.read_text().rpartition(")")[2].split()[0] != "Z"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    return trials.command_line(tmp_path, site)
 
 
 def test_a_failed_import_is_a_problem_that_quotes_it(cli, site):
@@ -85,8 +38,9 @@ def test_a_failed_import_is_a_problem_that_quotes_it(cli, site):
     package(site, "sound", "load('_core.so')")
     report = cli.json("doctor", status=1)
     seen = {" ".join(each["packages"]): each["seen"] for each in problems(report)}
+    place = f"{site}/base/__init__.py:7"
     assert seen == {
-        "base upper": '"import base" raises ValueError: too new a numpy',
+        "base upper": f'"import base" raises ValueError: too new a numpy (at {place})',
         "crash": '"import crash" ends by signal 6 (SIGABRT), after printing: bad state',
         "quits": '"import quits" ends with status 0',
     }
@@ -135,10 +89,84 @@ def test_a_binary_that_loads_in_any_trial_is_sound(cli, site):
     assert verdicts(cli.json("doctor")) == {"app": "ok", "libfft": "ok"}
 
 
-def test_a_binary_that_ends_the_process_out_of_turn_says_nothing(cli, site):
+def test_a_binary_that_ends_the_process_out_of_turn_is_a_doubt(cli, site):
     source = "void abort(void); __attribute__((constructor)) static void start(void) { abort(); }"
     package(site, "app", "", fake.library(site / "app/_a.so", source=source, flags=["-lc"]))
-    assert verdicts(cli.json("doctor")) == {"app": "ok"}
+    report = cli.json("doctor")
+    assert verdicts(report) == {"app": "unverified"} and "SIGABRT" in json.dumps(report["findings"])
+
+
+def test_a_trial_ends_as_python_does(cli, site, tmp_path):
+    mark = tmp_path / "mark"
+    package(site, "tidy", f"import atexit; atexit.register(os.mkdir, {str(mark)!r})")
+    package(site, "crash", "import atexit; atexit.register(os.abort)")
+    package(site, "hang", "import threading; threading.Timer(600, id).start()")
+    report = cli.json("doctor", CUDAPATHFINDER_TIMEOUT=5)
+    assert verdicts(report) == {"tidy": "ok", "crash": "unverified", "hang": "unverified"}
+    said = json.dumps(report["findings"])
+    assert mark.exists() and "SIGABRT" in said and "hangs as it exits" in said
+
+
+def test_a_script_that_is_named_like_a_package_is_never_run(cli, site):
+    package(site, "trainer", "import helper")
+    for name in ("trainer", "helper"):
+        fake.file(cli.home / f"{name}.py", f"open({str(cli.home / 'ran')!r}, 'w')")
+    for words in ([], ["trainer"]):
+        assert verdicts(cli.json("doctor", *words, status=1)) == {"trainer": "problem"}
+    assert not (cli.home / "ran").exists()
+
+
+def test_a_package_that_lies_only_in_the_working_folder_is_tried(cli):
+    package(cli.home, "local", "raise KeyError('op')")
+    assert "KeyError" in cli("doctor", "local", status=1).stdout
+
+
+def test_a_real_shortage_of_static_tls_is_found(cli, site):
+    package(
+        site, "app", "load('_tls.so')", fake.library(site / "app/_tls.so", source=trials.LARGE_TLS)
+    )
+    assert "static TLS" in " ".join(cli("doctor", status=1).stdout.split())
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("size", [None, 8192])
+def test_with_no_room_for_trials_the_doctor_reads(cli, site, size):
+    package(site, "app", "", needs={"libcufft.so.11": []})
+    wrapper = ["bwrap", "--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev"]
+    wrapper += ["--size", size, "--tmpfs", cli.home] if size else []
+    report = cli.json("doctor", status=1, wrapper=wrapper, TMPDIR=cli.home)
+    assert "cufft" in problems(report)[0]["message"] and not report["packages"][0]["tried"]
+    assert "no-trial" in [each["check"] for each in report["findings"]]
+
+
+def test_what_a_package_says_is_quoted_without_its_password(cli, site):
+    package(site, "app", "raise OSError('no postgres://me:hunter2@db/x \\x1b[2J')")
+    for words in ([], ["--json"]):
+        said = cli("doctor", *words, status=1).stdout
+        assert "postgres://me:***@db/x" in said and "hunter2" not in said and "\x1b" not in said
+
+
+def test_no_error_holds_an_escape_code(cli, site):
+    binary = fake.library(site / "app/e\x1b[2J.so", needs={"libcusolver.so.11": []}, soname="e.so")
+    package(site, "app", "", binary)
+    wrong = ["find", "a\x1b"], ["list", "--python", "a\x1b"], ["run", "--", "a\x1b"]
+    for words in (["env", "--for", "app"], ["explain", "libx\x1b.so"], *wrong):
+        done = cli(*words, status=None)
+        assert "\x1b" not in done.stdout + done.stderr and "x1b" in done.stdout + done.stderr
+
+
+@pytest.mark.full
+def test_the_doctor_works_in_a_subinterpreter(site, tmp_path):
+    package(site, "app", "raise KeyError('op')")
+    python = real.venv(tmp_path / "venv", site, base=real.conda("python=3.15") / "bin/python")
+    code = """
+        from concurrent import interpreters
+        inner = interpreters.create()
+        inner.exec("import cudapathfinder; assert 'KeyError' in repr(cudapathfinder.doctor())")
+        inner.close()
+        result = True
+    """
+    assert process.run(code, python=python)
 
 
 def test_only_the_driver_is_missing(cli, site):
@@ -182,14 +210,16 @@ open({str(pid)!r}, "w").write(str(daemon.pid))
     assert os.listdir(cli.home) == os.listdir(temporary) == []
 
 
-def test_an_import_that_hangs_is_unverified(cli, site):
-    package(site, "app", "import time; time.sleep(600)")
+def test_an_import_that_hangs_is_interrupted_and_unverified(cli, site, tmp_path):
+    mark = tmp_path / "mark"
+    package(site, "app", f"import time\ntry: time.sleep(600)\nfinally: os.mkdir({str(mark)!r})")
+    package(site, "deaf", "import signal, time; signal.signal(2, signal.SIG_IGN); time.sleep(600)")
     report = cli.json("doctor", CUDAPATHFINDER_TIMEOUT=3)
-    assert verdicts(report) == {"app": "unverified"}
+    assert verdicts(report) == {"app": "unverified", "deaf": "unverified"} and mark.exists()
     assert "import-hangs" in [each["check"] for each in report["findings"]]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_trial_ends_with_the_doctor(cli, site, tmp_path, number):
     pid = tmp_path / "pid"
     code = (
@@ -203,7 +233,8 @@ def test_a_trial_ends_with_the_doctor(cli, site, tmp_path, number):
     )
     wait_until(lambda: pid.exists() and pid.read_text().endswith("\n"))
     doctor.send_signal(number)
-    assert doctor.wait(30) == (130 if number == signal.SIGINT else -number)
+    assert doctor.wait(30) == (-number if number == signal.SIGKILL else 128 + number)
+    assert number == signal.SIGKILL or not list(tmp_path.glob("cudapathfinder-*"))
     wait_until(lambda: not is_running(int(pid.read_text())))
 
 
@@ -213,71 +244,12 @@ def test_a_relative_library_path_still_leads_there(cli, site):
     assert verdicts(cli.json("doctor", LD_LIBRARY_PATH="lib")) == {"app": "ok"}
 
 
-def test_a_command_is_explained_through_its_children(cli, site):
-    package(site, "flow", "")
-    code = "import flow; print('GPU' if flow.late('libcufft.so.11') else 'CPU')"
-    done = cli("doctor", "--", "sh", "-c", '"$0" -c "$1"; true', sys.executable, code, status=1)
-    assert done.stdout.startswith("CPU\n")
-    assert "flow/_core.so asked for libcufft.so.11" in done.stdout
-    assert "nvidia-cufft-cu12" in done.stdout
-
-
-def test_a_neighbours_major_satisfies_no_request(cli, site):
-    other = fake.library(site / "other/libcufft.so.12")
-    package(site, "flow", "")
-    code = f"import ctypes, flow; ctypes.CDLL({str(other)!r}); flow.late('libcufft.so.11')"
-    assert "libcufft.so.11" in watched(cli, code, 1).stdout
-
-
-def test_a_command_with_no_failed_load_keeps_its_status(cli, site):
-    package(site, "unrelated", "", needs={"libcufft.so.11": []})
-    package(site, "app", "late('libcudart.so.13') or late('libcudart.so.12')")
-    for status in (0, 3):
-        text = watched(cli, f"import app; exit({status})", status).stdout
-        assert f"status {status}, and had no failed load." in text and "No problems" not in text
-    report = json.loads(watched(cli, "import os; os.abort()", 134, "--json").stdout)
-    assert (report["ok"], report["command"]["status"]) == (False, -6)
-    text = watched(cli, "import app; app.late('libsvml.so')", 0).stdout
-    assert "Remark" in text and "libsvml.so" in text
-
-
-def test_a_command_that_misses_a_part_of_the_driver(cli, site, tmp_path):
-    package(site, "app", "")
-    words = ["--", cli.python, "-c", "import app; app.late('libnvidia-ml.so.1')"]
-    driver = command.driver(tmp_path / "driver", "580.65.06")
-    assert "asked for libnvidia-ml.so.1" in cli("doctor", *words, LD_LIBRARY_PATH=driver).stdout
-
-
-def test_a_program_that_cannot_start(cli, site, tmp_path):
-    program = tmp_path / "program"
-    link = ["gcc", "-o", program, "-xc", "-", "-xnone", "-Wl,--no-as-needed", cufft_wheel(site)]
-    subprocess.run(link, input=b"int main(void) {}", check=True)
-    text = " ".join(cli("doctor", "--", program, status=1).stdout.split())
-    assert "needs libcufft.so.11" in text and "cudapathfinder run --" in text
-    cli("run", "--", program)
-
-
-def test_a_symbol_that_is_bound_late(cli, site):
-    lazy = fake.library(site / "lazy.so", undeclared=["renamed"], flags=["-Wl,-z,lazy"])
-    code = f"""
-import ctypes
-libc = ctypes.CDLL(None)
-libc.dlopen.restype = ctypes.c_void_p
-library = ctypes.CDLL(None, handle=libc.dlopen({bytes(lazy)!r}, 1))
-hasattr(library, "absent") or library.via_renamed()
-"""
-    assert "renamed" in watched(cli, code, 1).stdout
-
-
-def test_the_log_stays_out_of_a_scripts_own_files(cli):
-    cli("doctor", "--", "bash", "-c", "exec 3> out; echo mine >&3")
-    assert (cli.home / "out").read_text() == "mine\n"
-
-
-def test_wrong_uses_of_a_command(cli):
-    assert "can't run absent" in cli("doctor", "--", "absent", status=1).stderr
-    for words in (["--"], ["app", "--", "true"], ["--no-import", "--", "true"]):
-        cli("doctor", *words, status=2)
+def test_a_relative_preload_still_leads_there(cli, site):
+    fake.library(cli.home / "libshim.so", ["shimmed"], soname="")
+    package(
+        site, "app", "load('_own.so')", fake.library(site / "app/_own.so", undeclared=["shimmed"])
+    )
+    assert verdicts(cli.json("doctor", LD_PRELOAD="./libshim.so")) == {"app": "ok"}
 
 
 def test_a_notebook_gets_its_own_path_and_imports_nothing(site, tmp_path):

@@ -59,8 +59,9 @@ def evict(path):
 
 
 def library(path):
-    """Build one that has a DT_FINI, as the C runtime's start files give every real one."""
-    return fake.library(path, source=SOURCE + "void _fini(void) {}", flags=["-lc"])
+    """Build one that has a DT_FINI far from its start, as every large real one has."""
+    fini = 'asm(".text; .skip 16 << 20"); __attribute__((section(".fini"))) void _fini(void) {}'
+    return fake.library(path, source=SOURCE + fini, flags=["-lc"])
 
 
 @pytest.mark.parametrize("engine", ENGINES)

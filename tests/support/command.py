@@ -41,7 +41,9 @@ class Command:
             timeout=300,
         )
         done.stdout, done.stderr = os.fsdecode(done.stdout), os.fsdecode(done.stderr)
-        assert status in (None, done.returncode), done.stdout[:4000] + done.stderr
+        assert status in (None, done.returncode), (
+            done.stdout.partition('"components"')[0][-4000:] + done.stderr
+        )
         assert status is None or "Traceback" not in done.stderr, done.stderr
         return done
 

@@ -11,6 +11,8 @@ void *PyInit_NAME(void) { BODY; }
 """
 
 
-def extension(path, needs=None, body="return PyModuleDef_Init(definition)", more_source="", **options):
+def extension(
+    path, needs=None, body="return PyModuleDef_Init(definition)", more_source="", **options
+):
     source = MODULE.replace("NAME", path.stem).replace("BODY", body)
     return fake.library(path, needs=needs, source=source + more_source, **options)

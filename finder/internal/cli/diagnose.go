@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"strconv"
 
 	"cudapathfinder/finder/internal/activation"
 	"cudapathfinder/finder/internal/doctor"
@@ -18,8 +19,11 @@ func examine(in invocation) (result, *model.Problem) {
 	inv := in.session.Inventory
 	request := doctor.Request{
 		Packages: in.arguments.All("for"), Cwd: in.arguments.Get("cwd"), Activated: activation.Modules(inv), Progress: in.progress,
-		Trials: trial.NewSet(inv.Host, in.arguments.Get("trials")), Command: in.arguments.Get("program"),
-		Cures: doctor.Cures{Preload: func(name string) []string { return activation.Rehearse(in.session, name) }, Variables: in.runVariables},
+		Command: in.arguments.Get("program"),
+		Cures:   doctor.Cures{Preload: func(name string) []string { return activation.Rehearse(in.session, name) }, Variables: in.runVariables},
+	}
+	if in.arguments.Flag("trials") {
+		request.Trials = trial.NewSet(inv, func(name string) []string { return in.arguments.All("facts " + name) })
 	}
 	diagnosis, problem := doctor.Examine(in.session, request)
 	if problem != nil {
@@ -33,11 +37,14 @@ func examine(in invocation) (result, *model.Problem) {
 	}
 	in.style.All = in.arguments.Flag("all")
 	done := result{text: render(in.style), failed: diagnosis.Problems() > 0}
-	if diagnosis.Command != nil {
-		done.status = shellStatus(diagnosis.Command.Status)
+	if command := diagnosis.Command; command != nil && command.Status != 0 {
+		done.failed, done.status = false, command.Status
+		if -128 < command.Status && command.Status < 0 && !inv.Host.Windows {
+			done.status, done.more = 128-command.Status, []Record{{"signal", strconv.Itoa(-command.Status)}}
+		}
 	}
 	if in.arguments.Flag("api") {
-		done.more = []Record{{"json", render(report.Style{JSON: true})}}
+		done.more = append(done.more, Record{"json", render(report.Style{JSON: true})})
 	}
 	return done, nil
 }
@@ -49,29 +56,21 @@ func (in invocation) runVariables() []model.Setting {
 	return nil
 }
 
-// shellStatus gives the end by a signal as a shell does.
-func shellStatus(status int) int {
-	if -128 < status && status < 0 {
-		return 128 - status
-	}
-	return status
-}
-
 // ordersOf tells Python what to run before it asks again.
 func ordersOf(trials *trial.Set, env envvar.Env) []Record {
 	const defaultSeconds = "60"
 	records := []Record{{"trial-seconds", cmp.Or(env.Value(envvar.Timeout), defaultSeconds)}, {"trial-progress-end", report.ProgressEnd()}}
-	if trials.ToWatch != "" {
-		records = append(records, Record{"watch", trials.ToWatch})
+	if trials.ToWatch {
+		records = append(records, Record{"watch", trial.CommandName})
 	}
 	for i, order := range trials.ToRun {
-		folder := trials.FolderOf(order)
-		records = append(records, Record{"trial", folder}, Record{"trial-progress", report.TrialLine(order.Package, i, len(trials.ToRun))})
+		name := order.Name()
+		records = append(records, Record{"trial", name}, Record{"trial-progress", report.TrialLine(order.Package, i, len(trials.ToRun))})
 		for _, field := range order.Fields() {
-			records = append(records, Record{"order " + folder, field})
+			records = append(records, Record{"order " + name, field})
 		}
 		for _, setting := range order.Settings {
-			records = append(records, Record{"variables " + folder, setting.Name + "=" + setting.Value})
+			records = append(records, Record{"variables " + name, setting.Name + "=" + setting.Value})
 		}
 	}
 	return records

@@ -34,7 +34,7 @@ func (c *commandCheck) judge() []examined {
 	inv, fatal := c.session.Inventory, map[examined][]failure{}
 	driver := inv.InstalledDriver().Path
 	for _, f := range c.failures {
-		if f.lacking.Driver && (driver == "" || f.NeededBy == "" && f.lacking.Component == "cuda") {
+		if f.Lacking.Driver && (driver == "" || f.NeededBy == "" && f.Lacking.Component == "cuda") {
 			continue // The driver's own findings tell of it.
 		}
 		if p := c.makerOf(f); c.isFatal(p, f) {
@@ -71,8 +71,8 @@ func (c *commandCheck) makerOf(f failure) examined {
 // isFatal adds two failures to those that are always a problem: a program that couldn't start, and the last load of
 // a command that failed. A last request for some library that is not CUDA's may as well have been a probe.
 func (c *commandCheck) isFatal(p examined, f failure) bool {
-	isProbe := f.Fault == model.NoFile && f.NeededBy == "" && !f.lacksCUDA()
-	return c.reader.isFault(p, f) || f.Asker == "" || f.isLast && c.reader.result.Status != 0 && !isProbe
+	isProbe := f.Fault == model.NoFile && f.NeededBy == "" && !f.LacksCUDA()
+	return c.reader.isFault(p, f) || f.Asker == "" || f.IsLast && c.reader.result.Status != 0 && !isProbe
 }
 
 // narrowToCommand keeps a watched command's report to what the command met, and returns how it ended. With no
@@ -83,13 +83,13 @@ func (c *trialCheck) narrowToCommand(found *findings, aboutDriver []*finding) *m
 	}
 	c.command.keepRelevant(found, aboutDriver)
 	result := c.command.reader.result
-	return &model.WatchedCommand{Status: result.Status, FailedLoads: len(c.command.failures), IsWatched: result.IsWatched}
+	return &model.WatchedCommand{Status: result.Status, FailedLoads: len(c.command.failures), IsWatched: result.IsWatched, HasGaps: result.Gaps != nil}
 }
 
 // keepRelevant drops the findings that the command didn't meet. Those about the driver stay if it asked for that.
 func (c *commandCheck) keepRelevant(found *findings, aboutDriver []*finding) {
 	inv := c.session.Inventory
-	missed := slices.IndexFunc(c.failures, func(f failure) bool { return f.lacking.Driver })
+	missed := slices.IndexFunc(c.failures, func(f failure) bool { return f.Lacking.Driver })
 	usesDriver := missed >= 0 || slices.ContainsFunc(c.reader.result.Loaded, func(path string) bool { return inv.FileTarget(inv.Host.Base(path)).Driver })
 	for _, f := range aboutDriver {
 		if missed >= 0 && f.Seen == nil && (f.Check == "no-driver" || f.Check == "unreached-driver") {
@@ -98,8 +98,8 @@ func (c *commandCheck) keepRelevant(found *findings, aboutDriver []*finding) {
 	}
 	found.list = slices.DeleteFunc(found.list, func(f *finding) bool { return f.Seen == nil && !(usesDriver && slices.Contains(aboutDriver, f)) })
 	c.tellSurvived(found)
-	if c.reader.result.IsCut {
-		found.remark("no-trial", model.LogTooLong{})
+	for _, gap := range c.reader.result.Gaps {
+		found.remark("no-trial", gap)
 	}
 }
 
@@ -108,10 +108,10 @@ func (c *commandCheck) tellSurvived(found *findings) {
 	others, isTold := model.LoadsFailed{IsSurvived: true}, map[string]bool{}
 	for _, f := range c.survived {
 		switch {
-		case !f.lacksCUDA() || c.reader.isSpare(c.program, f):
+		case !f.LacksCUDA() || c.reader.isSpare(c.program, f):
 			others.Loads = append(others.Loads, f.FailedLoad)
-		case !isTold[f.lacking.Component]:
-			isTold[f.lacking.Component] = true
+		case !isTold[f.Lacking.Component]:
+			isTold[f.Lacking.Component] = true
 			found.remark("failed-load", c.reader.causeOf(c.program, f).Reason).Seen = &model.Seen{Load: &f.FailedLoad}
 		}
 	}

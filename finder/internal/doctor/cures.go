@@ -68,8 +68,8 @@ func (c *trialCheck) tryPreload(p examined, f *finding) *model.Seen {
 			return &met.seen
 		}
 	}
-	if at := slices.IndexFunc(result.Refused, func(load model.FailedLoad) bool { return f.Seen != nil && load.Name == f.Seen.Load.Name }); at >= 0 {
-		if refused := reader.read(result.Refused[at]); !refused.lacking.Driver {
+	if at := slices.IndexFunc(result.Refused, func(load trial.Failure) bool { return f.Seen != nil && load.Name == f.Seen.Load.Name }); at >= 0 {
+		if refused := result.Refused[at]; !refused.Lacking.Driver {
 			return &model.Seen{Load: &refused.FailedLoad}
 		}
 	}

@@ -62,6 +62,9 @@ func askDriver(inv *inventory.Inventory, trials *trial.Set) *model.CuInitAnswer 
 // orderFor returns a package's trial. It has no modules, and isn't run, if the package has nothing to import.
 func orderFor(inv *inventory.Inventory, p *inventory.Package) trial.Order {
 	order := trial.Order{Package: p.Name, Modules: modulesToImport(inv, p)}
+	for _, d := range p.Distributions {
+		order.Sites = append(order.Sites, d.Site)
+	}
 	for _, path := range p.Binaries {
 		if inv.ReadNative(path) != nil && !slices.Contains(order.Offers, path) {
 			order.Offers = append(order.Offers, path)

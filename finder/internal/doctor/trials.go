@@ -68,13 +68,21 @@ func (c *trialCheck) survey() ([]examined, *model.Problem) {
 func (c *trialCheck) judgeImport(p examined, r failureReader) {
 	result, failures := r.result, r.failed()
 	hidden := slices.DeleteFunc(slices.Clone(failures), func(f failure) bool {
-		return !f.isOf(c.session.Inventory, p) || !r.isFault(p, f) || f.lacksSymbol() && c.surveyor.HasLoaded(f.Name)
+		return !f.isOf(c.session.Inventory, p) || !r.isFault(p, f) || f.LacksSymbol() && c.surveyor.HasLoaded(f.Name)
 	})
-	seen := model.Seen{Module: result.Module, Raised: result.Raised, Status: result.Status, LastWords: result.LastWords}
+	seen := model.Seen{Module: result.Module, Raised: result.Raised, RaisedAt: result.RaisedAt, Status: result.Status, LastWords: result.LastWords}
 	switch {
+	case result.Unmade != "":
+		c.errors = append(c.errors, metError{p: p, remark: model.TrialsUnmade{Why: result.Unmade}, check: "no-trial"})
 	case result.Imported:
 		c.addFailures(p, r, model.Seen{}, hidden)
 		c.judgeOffers(p, r)
+		for _, fatal := range result.Fatal {
+			c.addRemark(p, "unverified", fatal)
+		}
+		if result.Exiting && (result.Status != 0 || result.TimedOut != 0) {
+			c.addRemark(p, "unverified", model.BadExit{Seen: seen, Hangs: result.TimedOut != 0})
+		}
 	case result.TimedOut != 0 && result.Raised == nil:
 		c.addRemark(p, "import-hangs", model.ImportHangs{Seconds: result.TimedOut})
 		c.addFailures(p, r, model.Seen{}, hidden)
@@ -96,14 +104,14 @@ func (c *trialCheck) judgeFailedImport(p examined, r failureReader, seen model.S
 	beneath := slices.DeleteFunc(slices.Clone(failures), func(f failure) bool { return !f.isNamedIn(text, inv.Host) })
 	if len(beneath) == 0 {
 		beneath = slices.DeleteFunc(slices.Clone(failures), func(f failure) bool {
-			if f.lacking.Driver { // CUDA's libraries probe for it in every import.
-				return !f.isLast && !strings.Contains(strings.ToLower(text), "driver")
+			if f.Lacking.Driver { // CUDA's libraries probe for it in every import.
+				return !f.IsLast && !strings.Contains(strings.ToLower(text), "driver")
 			}
-			return !f.isLast || !r.isFault(p, f) && f.Fault != model.Unmappable
+			return !f.IsLast || !r.isFault(p, f) && f.Fault != model.Unmappable
 		})
 	}
-	if at := slices.IndexFunc(beneath, func(f failure) bool { return f.lacking.Driver }); at >= 0 && inv.InstalledDriver().Path == "" {
-		p.Doubts = append(p.Doubts, model.Doubt{Guess: model.WaitsForDriver, Name: beneath[at].lacking.Name, Problem: &model.Problem{Reason: model.NoDriver{}}})
+	if at := slices.IndexFunc(beneath, func(f failure) bool { return f.Lacking.Driver }); at >= 0 && inv.InstalledDriver().Path == "" {
+		p.Doubts = append(p.Doubts, model.Doubt{Guess: model.WaitsForDriver, Name: beneath[at].Lacking.Name, Problem: &model.Problem{Reason: model.NoDriver{}}})
 		c.addFailures(p, r, model.Seen{}, hidden)
 		return
 	}
@@ -113,7 +121,7 @@ func (c *trialCheck) judgeFailedImport(p examined, r failureReader, seen model.S
 		c.addFailures(p, r, seen, slices.Concat(beneath, hidden))
 		return
 	}
-	if at := slices.IndexFunc(failures, func(f failure) bool { return f.isLast }); at >= 0 {
+	if at := slices.IndexFunc(failures, func(f failure) bool { return f.IsLast }); at >= 0 {
 		seen.Load = &failures[at].FailedLoad
 	}
 	c.errors = append(c.errors, metError{p: p, seen: seen})
@@ -129,17 +137,17 @@ func errorText(seen model.Seen) string {
 // addFailures makes a problem of each library or binary that failed, in place of the reading's doubts about it.
 // Of several names of one CUDA library, it takes one that suits the package's major.
 func (c *trialCheck) addFailures(p examined, r failureReader, seen model.Seen, failures []failure) {
-	suits := func(f failure) bool { return f.lacking.ID.Number != 0 && f.lacking.ID.Serves(p.CUDA) }
+	suits := func(f failure) bool { return f.Lacking.ID.Number != 0 && f.Lacking.ID.Serves(p.CUDA) }
 	isAdded := map[string]bool{}
 	for _, f := range failures {
-		isBetter := func(other failure) bool { return other.lacking.Component == f.lacking.Component && suits(other) }
-		if f.lacksCUDA() && (isAdded[f.lacking.Component] || !suits(f) && slices.ContainsFunc(failures, isBetter)) {
+		isBetter := func(other failure) bool { return other.Lacking.Component == f.Lacking.Component && suits(other) }
+		if f.LacksCUDA() && (isAdded[f.Lacking.Component] || !suits(f) && slices.ContainsFunc(failures, isBetter)) {
 			continue
 		}
 		met := metError{p: p, seen: seen, cause: r.causeOf(p, f)}
 		met.seen.Load = &f.FailedLoad
-		if f.lacksCUDA() {
-			met.component, isAdded[f.lacking.Component] = f.lacking.Component, true
+		if f.LacksCUDA() {
+			met.component, isAdded[f.Lacking.Component] = f.Lacking.Component, true
 		}
 		c.errors = append(c.errors, met)
 		p.Doubts = slices.DeleteFunc(p.Doubts, func(doubt model.Doubt) bool {
@@ -156,10 +164,10 @@ func (c *trialCheck) judgeOffers(p examined, r failureReader) {
 		if !isRead || c.surveyor.HasLoaded(load.Name) {
 			continue
 		}
-		f := r.read(load)
+		f := failure{load}
 		cause := r.causeOf(p, f)
 		switch {
-		case f.lacking.Driver:
+		case f.Lacking.Driver:
 		case cause != nil && (slices.Contains(p.Problems(), cause) || isLibrarysFault(cause.Reason)):
 			c.addFailures(p, r, model.Seen{}, []failure{f})
 		case !slices.ContainsFunc(p.Doubts, func(doubt model.Doubt) bool { return doubt.Binary == load.Name }):

@@ -33,10 +33,21 @@ func (l *Load) OK() bool { return len(l.Faults) == 0 }
 // Before is what is taken to be loaded ahead of a binary, beside what the process has.
 type Before struct {
 	Preloaded ldso.Preloaded
+	// Mapped are the copies that the loader was seen to choose. Unlike preloaded ones, they are checked.
+	Mapped ldso.Preloaded
 	// Global are the paths of libraries whose symbols any file may take, without linking them.
 	Global []string
 	// Aid may supply a file that the loader can't find. Unlike a preloaded one, it is checked.
 	Aid func(ldso.Link) string
+}
+
+// ByName returns some loaded files by their names. Of two with one name, the loader keeps to the first.
+func (inv *Inventory) ByName(paths []string) ldso.Preloaded {
+	named := ldso.Preloaded{}
+	for _, path := range slices.Backward(paths) {
+		named[inv.Host.Fold(inv.Host.Base(path))] = path
+	}
+	return named
 }
 
 // WouldLoad is the one answer to whether the loader would load a binary: every library of its closure, each
@@ -46,7 +57,7 @@ func (inv *Inventory) WouldLoad(path string, before Before) *Load {
 	root, problem := inv.inspectBinary(path)
 	var closure *ldso.Closure
 	if problem == nil {
-		closure, problem = inv.Loader.ClosureOf(root.Path, root.File, ldso.Walk{Whole: true, Preloaded: before.Preloaded, Aid: before.Aid})
+		closure, problem = inv.Loader.ClosureOf(root.Path, root.File, ldso.Walk{Whole: true, Preloaded: before.Preloaded, Mapped: before.Mapped, Aid: before.Aid})
 	}
 	if problem != nil {
 		return &Load{Closure: &ldso.Closure{}, Faults: []Fault{{Problem: problem}}}

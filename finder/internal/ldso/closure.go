@@ -52,6 +52,8 @@ type Walk struct {
 	RunPathsOnly bool
 	// Preloaded has the files that count as loaded beside the process's own.
 	Preloaded Preloaded
+	// Mapped has the files that the loader was seen to choose, which stand in for its search.
+	Mapped Preloaded
 	// Aid, if it is set, returns a file for a name that the loader can't find, or "".
 	Aid func(Link) string
 }
@@ -117,6 +119,9 @@ func (l *Loader) locate(link Link, walk Walk) (path string, isLoaded bool) {
 	}
 	if path := walk.Preloaded[l.host.Fold(link.Name)]; path != "" {
 		return path, true
+	}
+	if path := walk.Mapped[l.host.Fold(link.Name)]; path != "" {
+		return path, link.NeededBy.Loaded
 	}
 	if strings.Contains(link.Name, "/") {
 		return l.byPath(link), link.NeededBy.Loaded

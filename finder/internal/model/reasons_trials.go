@@ -17,8 +17,24 @@ type (
 	}
 	// NotLoadedFirst: NeededBy links a library of another package, Holder, which nothing has imported.
 	NotLoadedFirst struct{ NeededBy, Name, Holder string }
-	// LogTooLong: some processes' loads are past the limits on what is read.
-	LogTooLong struct{}
+	// TrialsUnmade: the packages were only read.
+	TrialsUnmade struct{ Why string }
+	// FatalOffer: a binary that was offered to the loader ended the process with Status, or else Hangs.
+	FatalOffer struct {
+		Path   string
+		Status int
+		Hangs  bool
+	}
+	// BadExit: after an import that worked, Python ended with Seen's status, or else Hangs.
+	BadExit struct {
+		Seen  Seen
+		Hangs bool
+	}
+	// Unwatched: some loads went unseen. File and Error are set where Why has one.
+	Unwatched struct {
+		Why         WatchGap
+		File, Error string
+	}
 	// PreloadFails: the package was tried after the preload that activate would make, and met Seen.
 	PreloadFails struct{ Seen Seen }
 	// RunCures: a failed load was tried under the variables of run, and worked.

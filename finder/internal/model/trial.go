@@ -54,7 +54,9 @@ type Seen struct {
 	// Module is the import that failed. It is empty if the package hid the failed load, or a command made it.
 	Module string
 	// Raised is the import's exception and then its causes. With none the process died, of Status.
-	Raised    []string
+	Raised []string
+	// RaisedAt is the file and line that the exception left, or empty.
+	RaisedAt  string
 	Status    int
 	LastWords string
 	Load      *FailedLoad
@@ -71,6 +73,18 @@ type WatchedCommand struct {
 	Status int
 	// FailedLoads counts those that were more than probes.
 	FailedLoads int
-	// IsWatched says that some process of it told of its loads.
-	IsWatched bool
+	// IsWatched says that some process of it told of its loads, and HasGaps that others are known not to have.
+	IsWatched, HasGaps bool
 }
+
+// WatchGap is why some loads went unseen, as the auditor and _loader_log.py name it.
+type WatchGap string
+
+// The gaps.
+const (
+	FullLog      WatchGap = "full-log"
+	NoLog        WatchGap = "no-log"
+	NoAuditor    WatchGap = "no-auditor"
+	OldGlibc     WatchGap = "old-glibc"
+	NoRoomForTLS WatchGap = "static-tls"
+)

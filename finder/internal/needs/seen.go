@@ -25,22 +25,13 @@ func (sv *Surveyor) Saw(name string, imported, offered []string) {
 		sv.seen = seen{map[host.ID]ldso.Preloaded{}, map[string]ldso.Preloaded{}}
 	}
 	inv, all := sv.session.Inventory, slices.Concat(imported, offered)
-	sv.seen.imported[name] = ByName(inv, imported)
-	beside := ByName(inv, all)
+	sv.seen.imported[name] = inv.ByName(imported)
+	beside := inv.ByName(all)
 	for _, path := range all {
 		if info, err := inv.Host.Stat(path); err == nil && sv.seen.beside[info.ID] == nil {
 			sv.seen.beside[info.ID] = beside
 		}
 	}
-}
-
-// ByName returns some loaded files by their names. Of two with one name, the loader keeps to the first.
-func ByName(inv *inventory.Inventory, paths []string) ldso.Preloaded {
-	named := ldso.Preloaded{}
-	for _, path := range slices.Backward(paths) {
-		named[inv.Host.Fold(inv.Host.Base(path))] = path
-	}
-	return named
 }
 
 // HasLoaded reports whether some trial loaded a file.

@@ -23,7 +23,7 @@ func (s Style) Diagnosis(d *model.Diagnosis, version, python string) string {
 	case d.Problems() > 0:
 		b.WriteString("\n" + s.problemsFound(d.Problems()) + "\n")
 	default:
-		b.WriteString("\n" + commandVerdict(d.Command) + "\n")
+		b.WriteString("\n" + s.wrap(commandVerdict(d.Command), ""))
 	}
 	s.writeProblems(&b, d)
 	if d.Command == nil {

@@ -36,7 +36,7 @@ func wordsFor(reason model.Reason, cure model.Cure) words {
 		archiveWords, declarationWords, builtBinaryWords, builtCodeWords, machineWords, trialWords,
 	} {
 		if w := wording(reason, cure); w.cause != "" {
-			return w
+			return words{safe(w.cause), safe(w.advice)}
 		}
 	}
 	panic(fmt.Sprintf("no words for a %T", reason))
@@ -83,7 +83,7 @@ func Problem(problem *model.Problem) string {
 		const placesShown = 12
 		writePlaces(&b, problem.Search.Places, placesShown, Cause(problem.Reason))
 	}
-	return strings.TrimSuffix(b.String(), "\n")
+	return safe(strings.TrimSuffix(b.String(), "\n"))
 }
 
 func writeCauseAndCure(b *strings.Builder, problem *model.Problem) {

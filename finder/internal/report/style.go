@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"cudapathfinder/finder/internal/model"
@@ -173,21 +171,6 @@ func (Style) Warnings(warnings []model.Warning) []string {
 		}
 	}
 	return texts
-}
-
-// printable escapes what would break a line or steer a terminal, since names come from the disk.
-func printable(text string) string {
-	var b strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		if unicode.IsControl(r) || r == utf8.RuneError && size == 1 {
-			b.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
-		} else {
-			b.WriteString(text[:size])
-		}
-		text = text[size:]
-	}
-	return b.String()
 }
 
 // Error renders a failure for standard output, which has none unless it is JSON.

@@ -32,14 +32,41 @@ func trialWords(reason model.Reason, _ model.Cure) words {
 		return loadsFailedWords(r)
 	case model.NotLoadedFirst:
 		return say("%s needs %s, which %s has and nothing had loaded", r.NeededBy, r.Name, r.Holder).then("Import " + r.Holder + " first.")
-	case model.LogTooLong:
-		return say("The loader's logs were too many or too long, so some were not read")
+	case model.TrialsUnmade:
+		return say("No import was tried, so the packages were only read: %s", r.Why).then("Trials need a temporary folder, which TMPDIR can name.")
+	case model.FatalOffer:
+		if r.Hangs {
+			return say("Loading %s after the import did not end in time", r.Path)
+		}
+		return say("Loading %s after the import ends the process %s", r.Path, statusText(r.Status))
+	case model.BadExit:
+		if r.Hangs {
+			return say("The import works, but Python then hangs as it exits")
+		}
+		return say("The import works, but Python then %s", endingText(r.Seen.Status, r.Seen.LastWords))
+	case model.Unwatched:
+		return unwatchedWords(r)
 	case model.PreloadFails:
 		return say("A preload was tried, and is no cure: %s", seenText(&r.Seen))
 	case model.RunCures:
 		return say(`It loads if the command is started with "cudapathfinder run -- COMMAND"`)
 	}
 	return words{}
+}
+
+func unwatchedWords(r model.Unwatched) words {
+	switch r.Why {
+	case model.FullLog:
+		return say("More different loads were made than the log holds, so some went unseen")
+	case model.OldGlibc:
+		return say("The loader was not watched, because on Arm that is safe only from glibc 2.35")
+	case model.NoRoomForTLS:
+		return say("%s and its children were not watched, because before glibc 2.35 that would leave them too little static TLS", r.File)
+	case model.NoAuditor:
+		return say("The loader was not watched, because it can't be given %s", r.File).
+			then("The file must exist, and its path have no colon and at most 254 bytes.")
+	}
+	return say("The loader was not watched, because no log could be made: %s", r.Error)
 }
 
 func loadsFailedWords(r model.LoadsFailed) words {
@@ -83,6 +110,9 @@ func importText(seen model.Seen) string {
 		return text + endingText(seen.Status, seen.LastWords)
 	}
 	text += "raises " + excerpt(seen.Raised[0])
+	if seen.RaisedAt != "" {
+		text += " (at " + seen.RaisedAt + ")"
+	}
 	// An absent module at the root is, as a rule, one that the package tried first and did without.
 	kind, cause, _ := strings.Cut(seen.Raised[len(seen.Raised)-1], ": ")
 	if kind != "ModuleNotFoundError" && !strings.Contains(text, excerpt(cause)) {
@@ -115,7 +145,7 @@ func statusText(status int) string {
 // excerpt makes one short line of a package's own words.
 func excerpt(text string) string {
 	const most = 300
-	text = strings.TrimRight(printable(strings.Join(strings.Fields(text), " ")), ".:")
+	text = strings.TrimRight(printable(withoutSecrets(strings.Join(strings.Fields(text), " "))), ".:")
 	if letters := []rune(text); len(letters) > most {
 		return string(letters[:most]) + " [...]"
 	}
@@ -150,14 +180,17 @@ func loadText(load model.FailedLoad) string {
 
 // commandVerdict is the first line about a watched command that has no problem to be told.
 func commandVerdict(command *model.WatchedCommand) string {
+	const scope = "\nA child is not seen if it runs on another machine, as another user or with an emptied environment, or outlives the command."
 	text := "The command ended " + statusText(command.Status) + ", and "
 	switch {
 	case !command.IsWatched:
 		return text + "its loads could not be watched."
+	case command.HasGaps:
+		return text + "some of its loads went unseen."
 	case command.FailedLoads > 0:
-		return text + "had no failed load that is known to matter."
+		return text + "no failed load that is known to matter was seen." + scope
 	}
-	return text + "had no failed load."
+	return text + "no failed load was seen." + scope
 }
 
 func commandJSON(command *model.WatchedCommand) any {

@@ -1,8 +1,11 @@
-// Package trial orders trials, and reads what they saw. It runs none, and judges nothing.
+// Package trial orders trials, and reads what they saw. It runs none, and calls nothing a problem.
 //
 // Python runs them (_trials.py), so the doctor works in rounds. It asks a Set for each result that it wants.
-// The Set notes those that haven't been run, Python runs them, and the doctor starts again. Each trial leaves
-// a folder, with the script's record (record.go) and the loader's logs (log.go).
+// The Set notes those that haven't been run, Python runs them, and the doctor starts again with their facts.
+//
+//	facts.go     the facts of one trial, from the script (_trial.py) and the auditor (audit/events.c)
+//	result.go    what those say of the import, the offers and the end
+//	failures.go  the loads that stopped, and what the files add to them
 package trial
 
 import (
@@ -10,13 +13,15 @@ import (
 	"hash/fnv"
 	"slices"
 
-	"cudapathfinder/finder/internal/host"
+	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 )
 
 // Order says what one new process is to try.
 type Order struct {
 	Package string
+	// Sites are the folders that the package is installed in. With none, it may be the user's own.
+	Sites []string
 	// Modules are imported in turn, until one fails.
 	Modules []string
 	// Offers are binaries. Those that the imports leave alone are then offered to the loader.
@@ -40,87 +45,85 @@ func (o Order) Fields() []string {
 			fields = append(fields, key, value)
 		}
 	}
+	add("site", o.Sites)
 	add("preload", o.Preload)
 	add("module", o.Modules)
 	add("offer", o.Offers)
 	return fields
 }
 
-// Set is the trials of one examination.
-type Set struct {
-	// ToRun are the trials that are still to be run. ToWatch is the folder for the user's command, if that is.
-	ToRun   []Order
-	ToWatch string
-
-	host   *host.Host
-	folder string
-}
-
-// NewSet returns the trials in a folder, or nil if no folder is given.
-func NewSet(h *host.Host, folder string) *Set {
-	if folder == "" {
-		return nil
-	}
-	return &Set{host: h, folder: folder}
-}
-
-// IsWaiting reports whether some result was asked for that needs another round.
-func (s *Set) IsWaiting() bool { return s != nil && (len(s.ToRun) > 0 || s.ToWatch != "") }
-
-// FolderOf returns where a trial leaves its facts. The same order has the same folder in every round.
-func (s *Set) FolderOf(order Order) string {
+// Name is the same for the same order in every round.
+func (o Order) Name() string {
 	hash := fnv.New64a()
-	_, _ = fmt.Fprintf(hash, "%q %q", order.Fields(), order.Settings) // A hash takes anything.
-	return s.host.Join(s.folder, fmt.Sprintf("%x", hash.Sum64()))
+	_, _ = fmt.Fprintf(hash, "%q %q", o.Fields(), o.Settings) // A hash takes anything.
+	return fmt.Sprintf("%x", hash.Sum64())
 }
 
 // isEmpty holds for a package with nothing to import, whose binaries would be offered out of turn.
 func (o Order) isEmpty() bool { return o.Modules == nil && o.Settings == nil && o.driver == "" }
 
-// hasRun orders a trial that hasn't.
-func (s *Set) hasRun(order Order) bool {
+// CommandName stands for the user's own command, among the names of trials.
+const CommandName = "command"
+
+// Set is the trials of one examination.
+type Set struct {
+	// ToRun are the trials that are still to be run, and ToWatch says that the user's command is.
+	ToRun   []Order
+	ToWatch bool
+
+	inv     *inventory.Inventory
+	factsOf func(name string) []string
+}
+
+// NewSet returns a Set. factsOf gives a trial's facts, as keys and values in turn, or nil if it hasn't been run.
+func NewSet(inv *inventory.Inventory, factsOf func(name string) []string) *Set {
+	return &Set{inv: inv, factsOf: factsOf}
+}
+
+// IsWaiting reports whether some result was asked for that needs another round.
+func (s *Set) IsWaiting() bool { return s != nil && (len(s.ToRun) > 0 || s.ToWatch) }
+
+// facts orders a trial that hasn't been run, and then returns nil.
+func (s *Set) facts(order Order) facts {
 	if order.isEmpty() {
-		return false
+		return nil
 	}
-	folder := s.FolderOf(order)
-	hasRun := s.host.IsDir(folder)
-	if !hasRun && !slices.ContainsFunc(s.ToRun, func(other Order) bool { return s.FolderOf(other) == folder }) {
+	name := order.Name()
+	found := parseFacts(s.factsOf(name))
+	if found == nil && !slices.ContainsFunc(s.ToRun, func(other Order) bool { return other.Name() == name }) {
 		s.ToRun = append(s.ToRun, order)
 	}
-	return hasRun
+	return found
 }
 
 // Result returns what a trial saw, or nil if it is yet to be run or has nothing to try.
 func (s *Set) Result(order Order) *Result {
-	if !s.hasRun(order) {
-		return nil
+	if found := s.facts(order); found != nil {
+		return read(s.inv, found)
 	}
-	return read(s.host, s.FolderOf(order))
+	return nil
 }
 
 // Command returns what was seen of the user's own command, or nil if it is yet to be run.
 func (s *Set) Command() *Result {
-	folder := s.host.Join(s.folder, "command")
-	if !s.host.IsDir(folder) {
-		s.ToWatch = folder
+	found := parseFacts(s.factsOf(CommandName))
+	if s.ToWatch = found == nil; s.ToWatch {
 		return nil
 	}
-	return read(s.host, folder)
+	return read(s.inv, found)
 }
 
-// CuInit returns the answer of the driver at a path, or nil if it is yet to be asked.
+// CuInit returns the answer of the driver at a path, or nil if it is yet to be asked or can't be.
 func (s *Set) CuInit(path string) *model.CuInitAnswer {
-	order := Order{driver: path}
-	if !s.hasRun(order) {
+	found := s.facts(Order{driver: path})
+	if found == nil || found.has("unmade") {
 		return nil
 	}
-	r := newReader(s.host).record(s.FolderOf(order))
-	answer := &model.CuInitAnswer{Unloadable: r.text("unloadable"), Name: r.text("cuinit-name"), Devices: -1}
-	answer.Code, answer.Answered = r.number("cuinit")
-	answer.Status, _ = r.number("status")
-	_, answer.TimedOut = r.number("timed-out")
-	if devices, isKnown := r.number("devices"); isKnown {
-		answer.Devices = devices
+	answer := &model.CuInitAnswer{Unloadable: found.text("unloadable"), Name: found.text("cuinit-name"), Devices: -1}
+	answer.Answered, answer.Code = found.has("cuinit"), found.number("cuinit")
+	answer.TimedOut, answer.Status = found.has("timed-out"), found.number("status")
+	if found.has("devices") {
+		answer.Devices = found.number("devices")
 	}
 	return answer
 }

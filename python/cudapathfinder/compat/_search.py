@@ -40,7 +40,7 @@ def steer(search: Records) -> None:
 def _kept_by(cache: Any) -> Callable[[_Function], _Function]:
     """Give a function the `cache_clear` and `cache_info` that callers expect of it.
 
-    The cache itself lies further in, where a miss is an exception and so isn't kept: pip may cure it.
+    The cache lies further in, where a miss is an exception and so isn't kept: pip may cure it.
     """
 
     def decorate(function: _Function) -> _Function:
