@@ -34,6 +34,8 @@ static struct {
     bool must_change;
     bool has_failed;
     struct fact *if_stopped;
+    /* if_stopped, where that is a search which found nothing. */
+    struct fact *vain_search;
 } load;
 
 __attribute__((constructor)) static void prepare(int argc, char **argv, char **environment) {
@@ -77,6 +79,7 @@ static void may_stop(const char *stage, const char *file) {
     load.if_stopped = fact_of((const char *[]){"stopped", stage, "name", load.name, "asker", load.asker, "library", load.library,
                                                "needed-by", load.needed_by, "file", file, NULL});
     assert_fact(load.if_stopped);
+    load.vain_search = file[0] ? NULL : load.if_stopped;
 }
 
 static void may_stop_unlinked(const char *stage) {
@@ -131,8 +134,12 @@ static void note_last_word(const struct link_map *object) {
 static void close_first(void) {
     bool is_relocated = load.last_word && *load.last_word != load.unrelocated;
     bool is_unlinked = load.last_word && !is_relocated && load.must_change;
-    if (!load.is_mapping && !is_relocated)
-        may_stop_unlinked(is_unlinked ? "link" : "unsure");
+    if (!load.is_mapping && !is_relocated) {
+        if (load.vain_search) /* From 2.41, glibc says that it has finished mapping even where it gave up. */
+            assert_fact(load.if_stopped = load.vain_search);
+        else
+            may_stop_unlinked(is_unlinked ? "link" : "unsure");
+    }
     load.has_failed = load.is_mapping || !is_relocated;
     load.first = NULL;
     load.is_mapping = false;

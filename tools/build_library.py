@@ -119,7 +119,7 @@ def build(go: Path, target: Target, folder: Path) -> Path:
 
 
 def build_auditor(go: Path, target: Target, folder: Path) -> Path:
-    """Build the library by which the doctor watches Linux's loader, with the compiler that Go takes."""
+    """Build the library by which the doctor watches Linux's loader, with Go's C compiler."""
     compiler = shlex.split(os.environ.get("CC") or _go_env(go, "CC"))
     for_cpu = ["-mno-outline-atomics"] if target.goarch == "arm64" else []
     built = folder / AUDITOR

@@ -173,7 +173,8 @@ def test_only_the_driver_is_missing(cli, site):
     package(site, "links", "load('_core.so')", needs={"libcuda.so.1": ["cuInit"]})
     package(site, "opens", "assert late('libcuda.so.1'), 'no GPU'")
     assert verdicts(cli.json("doctor")) == {"links": "unverified", "opens": "unverified"}
-    package(site, "other", "late('libcuda.so.1'); load('_core.so'); raise KeyError('op')")
+    later = fake.library(site / "other/_later.so")
+    package(site, "other", "late('libcuda.so.1'); load('_later.so'); raise KeyError('op')", later)
     assert verdicts(cli.json("doctor", "other", status=1)) == {"other": "problem"}
 
 

@@ -31,7 +31,7 @@ def folder():
 
 
 class Tree:
-    """A script for process_tree.c, and the failed loads in it that the doctor must and needn't see."""
+    """A script for process_tree.c, and its failed loads that the doctor must and needn't see."""
 
     def __init__(self, seed, folder):
         self.random, self.folder = random.Random(seed), folder

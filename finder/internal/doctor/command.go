@@ -33,6 +33,9 @@ func newCommandCheck(trials *trialCheck, result *trial.Result) *commandCheck {
 func (c *commandCheck) judge() []examined {
 	inv, fatal := c.session.Inventory, map[examined][]failure{}
 	driver := inv.InstalledDriver().Path
+	c.failures = slices.DeleteFunc(c.failures, func(f failure) bool { // A probe: the program has that library by another name.
+		return f.LacksCUDA() && f.IsMissByName() && c.reader.isSpare(c.makerOf(f), f)
+	})
 	for _, f := range c.failures {
 		if f.Lacking.Driver && (driver == "" || f.NeededBy == "" && f.Lacking.Component == "cuda") {
 			continue // The driver's own findings tell of it.
