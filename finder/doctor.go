@@ -5,6 +5,7 @@ import (
 
 	"cudapathfinder/finder/internal/activation"
 	"cudapathfinder/finder/internal/doctor"
+	"cudapathfinder/finder/internal/doctor/facts"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/report"
 	"cudapathfinder/finder/internal/session"
@@ -13,7 +14,7 @@ import (
 // List describes every component of the catalog, installed or not, with all its copies.
 func (f Finder) List() ([]Component, error) {
 	return ask(f, same, func(s *session.Session) ([]Component, *model.Problem) {
-		return each(doctor.List(s), exportComponent), nil
+		return each(facts.List(s), exportComponent), nil
 	})
 }
 
@@ -24,7 +25,7 @@ func (f Finder) Diagnose() (*Diagnosis, error) { return f.DiagnosePackages(nil, 
 // DiagnosePackages is Diagnose for only some packages, which are named as for Needs.
 func (f Finder) DiagnosePackages(names []string, cwd string) (*Diagnosis, error) {
 	return ask(f, exportDiagnosis, func(s *session.Session) (*model.Diagnosis, *model.Problem) {
-		return doctor.Examine(s, doctor.Request{Packages: names, Cwd: cwd, Activated: activation.Modules(s.Inventory)})
+		return doctor.Examine(s, doctor.Request{Request: facts.Request{Packages: names, Cwd: cwd, Activated: activation.Modules(s.Inventory)}})
 	})
 }
 
@@ -105,7 +106,7 @@ func exportComponent(c model.Component) Component {
 func exportDiagnosis(d *model.Diagnosis) *Diagnosis {
 	examined := func(p model.Examined) Examined {
 		needs := exportNeeds(&p.Needs)
-		needs.Verdict = string(d.StandingOf(p))
+		needs.Verdict = string(d.VerdictOf(p))
 		return Examined{*needs, string(p.Version)}
 	}
 	return &Diagnosis{

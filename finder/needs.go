@@ -91,7 +91,7 @@ func exportNeeds(n *model.Needs) *Needs {
 	verdict := func(v model.GPUVerdict) GPUVerdict { return GPUVerdict{exportGPU(v.GPU), string(v.Runs)} }
 	return &Needs{
 		Package: n.Package, CUDA: n.CUDA, Libraries: each(n.Libraries, exportNeed), Installer: n.Installer, Loading: n.Loading,
-		Faults: each(n.Faults, exportProblem), Verdict: string(n.Standing()), Commands: n.Cure.Commands, Sites: n.Sites,
+		Faults: each(n.Faults, exportProblem), Verdict: string(n.Verdict()), Commands: n.Cure.Commands, Sites: n.Sites,
 		Code: n.GPUCode.Code, Verdicts: each(n.GPUCode.Verdicts, verdict), Findings: each(n.GPUCode.Findings, exportFinding),
 		ok: n.OK(), unmet: each(n.Unmet(), exportNeed),
 	}

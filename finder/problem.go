@@ -130,7 +130,7 @@ func exportFix(fix model.Fix) Fix {
 }
 
 func exportSearch(search model.Search) Hunt {
-	verdict := func(v *model.Verdict) *Verdict {
+	verdict := func(v *model.Weighed) *Verdict {
 		return &Verdict{v.Path, v.CUDA, v.Chosen, report.CauseOrNothing(v.Reason)}
 	}
 	look := func(p *model.Place) *Look {

@@ -29,12 +29,13 @@ func answer(body string) (reply wire.Message) {
 		case wantNVML:
 			reply.Add("nvml", cause.path)
 		default:
-			reply = withError(nil, model.Fail(model.Broken, model.Bug{Cause: cause, Stack: string(debug.Stack())}))
+			reply = withError(nil, model.Fail(model.Broken, model.Say("a bug in cudapathfinder: %v", cause).
+				Then("%s", string(debug.Stack()))))
 		}
 	}()
 	request, err := wire.Decode(body)
 	if err != nil {
-		return withError(nil, model.Fail(model.Invalid, model.MalformedRequest{Err: err}))
+		return withError(nil, model.Fail(model.Invalid, model.Say("%v", err)))
 	}
 	x := &exchange{request: request}
 	if problem := x.run(); problem != nil {
@@ -45,7 +46,7 @@ func answer(body string) (reply wire.Message) {
 
 func (x *exchange) run() *model.Problem {
 	if theirs := x.request.Get("package"); theirs != "" && version != "" && theirs != version {
-		return model.Fail(model.Broken, model.MixedRelease{Package: theirs, Library: version})
+		return model.Fail(model.Broken, model.Say("the cudapathfinder package is version %s, but its library is %s: reinstall it", theirs, version))
 	}
 	call := session.Call{
 		Disk: host.Native{}, Process: processOf(x.request), Options: optionsOf(x.request),

@@ -75,7 +75,7 @@ func Load(search finder.Search, request finder.Request) (libraries []Library, wa
 			return libraries, plan.Warnings, nil
 		}
 	}
-	return nil, nil, &finder.Error{Failure: finder.ErrBroken, Message: report.Cause(model.Overtaken{})}
+	return nil, nil, &finder.Error{Failure: finder.ErrBroken, Message: report.Cause(model.Say("other threads kept changing which libraries are loaded"))}
 }
 
 // carryOut returns a handle for each step. It stops short if another thread has overtaken the plan.

@@ -105,6 +105,13 @@ SEARCH = (
     ),
 )
 JSON = switch("json", "print JSON")
+IGNORE = Argument(
+    "ignore",
+    "--ignore",
+    action="append",
+    metavar="FINDING[:WORD]",
+    help="make a problem a remark; WORD narrows it to one library, file or package (repeatable)",
+)
 PYTHON = Argument(
     "interpreter",
     "--python",
@@ -186,6 +193,7 @@ COMMANDS = {
         Argument("for", nargs="*", metavar="PACKAGE", help="by default, all that use CUDA"),
         switch("all", "also list every package and component"),
         switch("no-import", "only read the packages, and run nothing of them"),
+        IGNORE,
         *MACHINE,
         PYTHON,
         JSON,
@@ -204,13 +212,7 @@ COMMANDS = {
         "say what is wrong with a built wheel, and what it should declare",
         "check --gpu sm_90 dist/*.whl",
         Argument("wheel", send=not_empty, nargs="+", metavar="WHEEL", help="it is not installed"),
-        Argument(
-            "ignore",
-            "--ignore",
-            action="append",
-            metavar="FINDING[:WORD]",
-            help="make a problem a remark; WORD narrows it to one library or file (repeatable)",
-        ),
+        IGNORE,
         *MACHINE,
         JSON,
     ),

@@ -172,8 +172,11 @@ def test_an_engine_that_only_another_cudnn_has(cli, site, tmp_path):
     wheel(site, "nvidia-cudnn-cu12", "9.1.0.70", *cudnn(site / "nvidia/cudnn/lib", "graph"))
     *_, engine = cudnn(tmp_path / "system", "graph", "engines_tensor_ir")
     found = findings(cli, LD_LIBRARY_PATH=engine.parent)
-    assert [each["check"] for each in found] == ["foreign-part", "shadowed"]
-    assert str(engine) in found[0]["message"]
+    assert [each["check"] for each in found] == ["shadowed"]  # One folder is one problem.
+    for other in set(engine.parent.iterdir()) - {engine}:
+        other.unlink()
+    (finding,) = findings(cli, LD_LIBRARY_PATH=engine.parent)
+    assert finding["check"] == "foreign-part" and str(engine) in finding["message"]
 
 
 @pytest.mark.parametrize("headers", ["11.8", "12.0"])

@@ -59,11 +59,12 @@ def test_the_load_beneath_an_import_is_its_cause(cli, site):
     assert "libnuma.so.99" in problem["message"] and "KeyError" in problem["seen"]
 
 
-def test_a_package_without_its_requirements_is_one_problem(cli, site):
+def test_a_package_without_its_requirements_gets_one_command(cli, site):
     requires = ["helper", "nvidia-cufft-cu12"]
     package(site, "app", "import helper", needs={"libcufft.so.11": []}, requires=requires)
-    (problem,) = problems(cli.json("doctor", status=1))
-    assert "app==1.0" in problem["fix"] and "helper" in problem["seen"]
+    lack, error = problems(cli.json("doctor", status=1))
+    assert "app==1.0" in lack["fix"] and "helper" in error["message"]
+    assert "may follow from the problem above" in error["advice"]
 
 
 def test_what_a_package_may_hide(cli, site):

@@ -128,8 +128,8 @@ for wait in range(100):
 
 def test_a_load_that_fails_again_and_again_hides_no_other(cli, tmp_path):
     body = 'for (int n = 0; n < 200000; n++) dlopen("/absent.so", 2); dlopen("libcufft.so.11", 2);'
-    report = report_of(cli, c_program(tmp_path / "program", body), status=1)
-    assert report["command"]["failed_loads"] == 2 and "cufft" in problems(report)[0]["message"]
+    report = report_of(cli, c_program(tmp_path / "program", body), status=0)
+    assert report["command"]["failed_loads"] == 2 and "libcufft" in json.dumps(report["findings"])
 
 
 def test_a_full_log_is_owned_up_to(cli, tmp_path):

@@ -179,9 +179,10 @@ def test_optional_preload_for_passes_over_a_binary_that_could_not_load(site):
 
 def test_preload_for_names_a_file_that_is_missing_or_no_binary(tmp_path):
     paths = [tmp_path / "missing.so", fake.file(tmp_path / "text.so", "text"), tmp_path]
-    failures = run(
-        "result = [failure(cpf.preload_for, p, optional=True) for p in paths]", paths=paths
-    )
+    code = "result = [failure(cpf.preload_for, p, optional=optional) for p in paths]"
+    failures = run(code, paths=paths, optional=True)
+    assert [name for name, _ in failures] == ["NotFoundError", *["MismatchWarning"] * 2]
+    failures = run(code, paths=paths, optional=False)
     assert [name for name, _ in failures] == ["NotFoundError", "LoadError", "LoadError"]
     assert all(str(path) in message for path, (_, message) in zip(paths, failures))
 

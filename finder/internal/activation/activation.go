@@ -14,7 +14,7 @@ import (
 // Activate adds packages to the file, all or none. Sites are the folders where Python reads such files.
 func Activate(s *session.Session, sites, packages []string) (*model.Activation, *model.Problem) {
 	if len(sites) == 0 || len(packages) == 0 {
-		return nil, model.Fail(model.Invalid, model.NothingToActivate{})
+		return nil, model.Fail(model.Invalid, model.Say("activating takes a site-packages folder and a package"))
 	}
 	site := ownSite(s, sites)
 	result := &model.Activation{Path: s.Inventory.Host.Join(site, fileName), Packages: packages}
@@ -25,9 +25,9 @@ func Activate(s *session.Session, sites, packages []string) (*model.Activation, 
 		case problem != nil:
 			return nil, problem
 		case len(survey.Subject.Modules) == 0:
-			return nil, model.Fail(model.Invalid, model.NotImportable{Name: name})
+			return nil, model.Fail(model.Invalid, model.Say("%s is nothing that Python imports: give the name of a package", name))
 		case !slices.ContainsFunc(survey.Libraries, func(need model.Need) bool { return !need.Driver }):
-			return nil, model.Fail(model.NotFound, model.WantsNoCUDA{Package: name})
+			return nil, model.Fail(model.NotFound, model.Say("%s shows no sign of wanting a CUDA library, so there is nothing to preload", name))
 		}
 		added, result.Warnings = append(added, newEntry(s, survey)), append(result.Warnings, survey.UnmetWarnings()...)
 	}

@@ -180,7 +180,7 @@ func (e *Entry) String() string {
 // ParseEntry reads an entry of one format. It passes over keys that it doesn't know.
 func ParseEntry(format, text string) (*Entry, *model.Problem) {
 	if format != Format {
-		return nil, model.Fail(model.Unwritable, model.BadActivation{Format: format})
+		return nil, unusable(model.Say("the activation file is of format %.10q, which a later cudapathfinder wrote", format))
 	}
 	e := &Entry{}
 	fields := e.fields()
@@ -202,7 +202,11 @@ func ParseEntry(format, text string) (*Entry, *model.Problem) {
 	return e, nil
 }
 
-func damaged() *model.Problem { return model.Fail(model.Unwritable, model.BadActivation{}) }
+func damaged() *model.Problem { return unusable(model.Say("the activation file is damaged")) }
+
+func unusable(why model.Words) *model.Problem {
+	return model.Fail(model.Unwritable, why.Then(`Run "cudapathfinder deactivate", and then activate again.`))
+}
 
 // escape writes every byte but the plainest as %XX.
 func escape(text string) string {

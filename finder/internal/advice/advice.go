@@ -3,7 +3,7 @@
 //
 // A cure passes through these files in turn:
 //
-//	advice.go    who is hurt, and the majors to give a command for
+//	advice.go    who is affected, and the majors to give a command for
 //	tasks.go     reasons become needs, such as "libcudnn.so.8 for CUDA 12", and repairs. toolchain.go has a compiler's
 //	plan.go      each task goes to its planner, in conda.go, wheels.go (with extras.go), repair.go, moves.go or builds.go
 //	change.go    what the planners add up to
@@ -51,7 +51,7 @@ func (a *Adviser) Advise(problem *model.Problem) *model.Problem {
 		}
 		return problem
 	}
-	problem.Cure = a.CureFor(a.hurtBy(problem), problem)
+	problem.Cure = a.CureFor(a.affectedBy(problem), problem)
 	if slices.ContainsFunc(problem.Cure.Obstacles(), isConflict) { // The request needs it all, so a part cures nothing.
 		problem.Cure.Fixes, problem.Cure.Commands = nil, nil
 	}
@@ -60,12 +60,12 @@ func (a *Adviser) Advise(problem *model.Problem) *model.Problem {
 }
 
 // AdviseOptional is Advise for what an optional request passed over, which a package may meet at every import.
-// Where no CUDA wheel is installed, no command can break a requirement of one. So only the hurt packages'
+// Where no CUDA wheel is installed, no command can break a requirement of one. So only the affected packages'
 // requirements are read, and not those of hundreds.
 func (a *Adviser) AdviseOptional(problem *model.Problem) {
 	env := *a.env
 	if !slices.ContainsFunc(env.installed.All(), func(d *pydist.Distribution) bool { return catalog.IsCUDAWheel(d.Name()) }) {
-		env.demands = env.demands.Among(a.hurtBy(problem))
+		env.demands = env.demands.Among(a.affectedBy(problem))
 	}
 	(&Adviser{&env, a.resolver}).Advise(problem)
 }
@@ -81,7 +81,7 @@ func isConflict(obstacle model.Reason) bool {
 
 // Trouble is some problems, each with its More, and the packages that have them.
 type Trouble struct {
-	Hurt     []*pydist.Distribution
+	Affected []*pydist.Distribution
 	Problems []*model.Problem
 	// Activate names the packages that can't reach CUDA by themselves, even once the problems are cured.
 	Activate []string
@@ -92,15 +92,15 @@ type Trouble struct {
 func (a *Adviser) Cure(troubles ...Trouble) model.Cure {
 	var all tasks
 	for _, t := range troubles {
-		all.gather(a.env, t.Hurt, t.Problems)
+		all.gather(a.env, t.Affected, t.Problems)
 		all.activate = appendNew(all.activate, t.Activate...)
 	}
 	return a.cure(all)
 }
 
 // CureFor is Cure for one trouble, with nothing to activate.
-func (a *Adviser) CureFor(hurt []*pydist.Distribution, problems ...*model.Problem) model.Cure {
-	return a.Cure(Trouble{Hurt: hurt, Problems: problems})
+func (a *Adviser) CureFor(affected []*pydist.Distribution, problems ...*model.Problem) model.Cure {
+	return a.Cure(Trouble{Affected: affected, Problems: problems})
 }
 
 // cure gives one command, or one for each likely major if a need has none.
@@ -137,8 +137,8 @@ func (a *Adviser) likelyMajors(all tasks) []int {
 		return []int{all.needs[at].cuda}
 	}
 	var clues resolve.MajorClues
-	if hurt := all.hurt; len(hurt) > 0 {
-		clues.Package, clues.Allowed = hurt[0].Name(), a.env.inv.Packages.DeclaredMajors(hurt[0])
+	if affected := all.affected; len(affected) > 0 {
+		clues.Package, clues.Allowed = affected[0].Name(), a.env.inv.Packages.DeclaredMajors(affected[0])
 	}
 	if major, _, _ := a.resolver.ChooseMajor(clues); major.Number != 0 {
 		return []int{major.Number}
@@ -153,11 +153,11 @@ func (a *Adviser) likelyMajors(all tasks) []int {
 	return majors[max(len(majors)-2, 0):]
 }
 
-// hurtBy returns the owners of the files that lack something, and then the caller.
-func (a *Adviser) hurtBy(problem *model.Problem) (hurt []*pydist.Distribution) {
+// affectedBy returns the owners of the files that lack something, and then the caller.
+func (a *Adviser) affectedBy(problem *model.Problem) (affected []*pydist.Distribution) {
 	add := func(d *pydist.Distribution) {
-		if d != nil && !slices.Contains(hurt, d) {
-			hurt = append(hurt, d)
+		if d != nil && !slices.Contains(affected, d) {
+			affected = append(affected, d)
 		}
 	}
 	var paths []string
@@ -177,7 +177,7 @@ func (a *Adviser) hurtBy(problem *model.Problem) (hurt []*pydist.Distribution) {
 	if caller := a.env.inv.CallerOf(nil, a.resolver.Settings().Caller); caller != nil {
 		add(a.env.installed.Named(caller.Name))
 	}
-	return hurt
+	return affected
 }
 
 // otherMajor notes a copy for another major. A search for one file name, such as libcublas.so.12, never
@@ -191,7 +191,7 @@ func (a *Adviser) otherMajor(problem *model.Problem) []model.Reason {
 	wanted := cmp.Or(missing.CUDA, a.env.inv.FileTarget(missing.Target.FileName).ID.CUDA())
 	for c := range a.env.inv.Candidates.All(a.env.inv.LibraryTarget(library)) {
 		if c.Flaw == nil && c.CUDA != 0 && wanted != 0 && c.CUDA != wanted {
-			return []model.Reason{model.OtherMajorInstalled{Path: c.Path, CUDA: c.CUDA}}
+			return []model.Reason{model.Say("What is installed is for CUDA %d: %s", c.CUDA, c.Path)}
 		}
 	}
 	return nil

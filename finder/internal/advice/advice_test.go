@@ -74,11 +74,11 @@ func installApp(m *machine, links string, requires ...string) {
 	m.Package("app", requires, m.Plain(core, strings.Fields(links)...))
 }
 
-// findings asks as the doctor does, for some hurt packages.
-func findings(hurt string, reasons ...model.Reason) question {
+// findings asks as the doctor does, for some affected packages.
+func findings(affected string, reasons ...model.Reason) question {
 	return func(_ *testing.T, s *session.Session) model.Cure {
 		var distributions []*pydist.Distribution
-		for name := range strings.FieldsSeq(hurt) {
+		for name := range strings.FieldsSeq(affected) {
 			distributions = append(distributions, s.Inventory.Sites.Distributions.Named(name))
 		}
 		var problems []*model.Problem
@@ -161,7 +161,7 @@ func TestAFixMeetsEveryRequirement(t *testing.T) {
 	}
 	check(t, []rule{
 		{
-			about: "the hurt package itself, where it lacks more than CUDA",
+			about: "the affected package itself, where it lacks more than CUDA",
 			setUp: func(m *machine) { installApp(m, "libcublas.so.12", "nvidia-cublas-cu12==12.4.5.8", "numpy") },
 			ask:   loadApp(), command: "pip install app==1.0",
 		},
@@ -174,7 +174,7 @@ func TestAFixMeetsEveryRequirement(t *testing.T) {
 			ask: loadApp(), command: "pip install nvidia-cublas-cu12==12.4.5.8",
 		},
 		{
-			about: "the hurt package's pins",
+			about: "the affected package's pins",
 			setUp: func(m *machine) {
 				installApp(m, "libcublas.so.12 libcudart.so.12", "nvidia-cublas-cu12==12.4.5.8", "nvidia-cuda-runtime-cu12==12.4.127")
 			},
@@ -459,7 +459,7 @@ func TestARepair(t *testing.T) {
 			ask: findings("", collision), says: []string{"nvidia-nccl-cu12 serves b, and nvidia-nccl-cu13 serves a", "separate environments"},
 		},
 		{
-			about: "one is required, and a hurt package links the other",
+			about: "one is required, and an affected package links the other",
 			setUp: func(m *machine) {
 				both(m)
 				requirer(m, "a", "nvidia-nccl-cu13")

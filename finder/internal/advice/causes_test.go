@@ -107,7 +107,7 @@ func TestAPackageBuiltForAnotherFramework(t *testing.T) {
 		{about: "it pins this very release", setUp: requiring("trainer==2.6.0"), ask: builtFor(13), says: byHand},
 		{about: "it came from no index", setUp: and(requiring("trainer"), fromAFolder("audio-2.11.0")), ask: builtFor(13), says: byHand},
 		{
-			about: "the framework is for the CPU", setUp: requiring("trainer"), says: []string{"Install a build of trainer for CUDA 13."},
+			about: "the framework is for the CPU", setUp: requiring("trainer"), says: []string{"In place of this build of trainer, install one for CUDA 13."},
 			ask: findings("audio", model.FrameworkLacksCUDA{Package: audio, Framework: trainer, CUDA: 13}, missing(model.Library, "cudart", 13)),
 		},
 	})
@@ -145,9 +145,9 @@ func TestOneCommandForAllThatCanBeMended(t *testing.T) {
 	m := sessiontest.New()
 	installing([]string{"trainer", "1.0"}, []string{"a", "1", "trainer==2.0"}, []string{"b", "1", "trainer==2.0"}, []string{"engine", "1"})(m)
 	s := m.Session(t)
-	trouble := func(hurt string, reason model.Reason, activate ...string) advice.Trouble {
+	trouble := func(affected string, reason model.Reason, activate ...string) advice.Trouble {
 		each := advice.Trouble{Problems: []*model.Problem{{Reason: reason}}, Activate: activate}
-		each.Hurt = append(each.Hurt, s.Inventory.Sites.Distributions.Named(hurt))
+		each.Affected = append(each.Affected, s.Inventory.Sites.Distributions.Named(affected))
 		return each
 	}
 	cure := s.Adviser.Cure(

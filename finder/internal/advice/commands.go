@@ -185,7 +185,7 @@ func (m manager) command(steps []step) (line string, obstacle model.Reason) {
 		for i, word := range s {
 			var ok bool
 			if quoted[i], ok = quote(word, m.windows); !ok {
-				return "", model.Unquotable{Word: word}
+				return "", model.Say("No command is given, as a shell would not take %q as text", word)
 			}
 		}
 		texts = append(texts, strings.Join(quoted, " "))

@@ -26,8 +26,8 @@ func (p condaPlanner) isPreferred(n need) bool {
 	}
 	runtime := catalog.LibraryNamed("cudart").Package
 	hasWheels := p.wheelOf(n.target.Package(), n.cuda) != nil || p.major() == 0 && p.wheelOf(runtime, n.cuda) != nil
-	hurtsWheel := slices.ContainsFunc(n.hurt, func(d *pydist.Distribution) bool { return !isCondas(d) }) ||
-		len(n.hurt) == 0 && n.near != "" && p.inv.Sites.IsWheelFile(n.near, nil)
+	hurtsWheel := slices.ContainsFunc(n.affected, func(d *pydist.Distribution) bool { return !isCondas(d) }) ||
+		len(n.affected) == 0 && n.near != "" && p.inv.Sites.IsWheelFile(n.near, nil)
 	return !hasWheels && !hurtsWheel
 }
 
@@ -58,6 +58,13 @@ func (p condaPlanner) mend(n need) {
 	}
 	if ok {
 		p.condaReinstall = p.withSpec(p.condaReinstall, spec, n.cuda)
+	}
+}
+
+// restore installs again a package whose files pip has removed.
+func (p condaPlanner) restore(gone model.CondaFilesGone) {
+	if major := p.major(); major != 0 {
+		p.condaReinstall = p.withSpec(p.condaReinstall, gone.Package.Name+"=="+string(gone.Package.Version), major)
 	}
 }
 

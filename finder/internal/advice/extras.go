@@ -10,14 +10,14 @@ import (
 	"cudapathfinder/finder/internal/version"
 )
 
-// installExtra gets a wheel through an extra of a hurt package, such as gpu[cu12], and reports whether one would do.
+// installExtra gets a wheel through an extra of an affected package, such as gpu[cu12], and reports whether one would do.
 // The package's version is pinned, so that the installer leaves it as it is.
 func (p wheelPlanner) installExtra(r requirement) bool {
 	alwaysBrings := map[*pydist.Distribution]bool{}
 	for _, each := range p.demandsOn(r.Name) {
 		alwaysBrings[each.By] = alwaysBrings[each.By] || each.Extra == ""
 	}
-	for _, d := range p.need.hurt {
+	for _, d := range p.need.affected {
 		if alwaysBrings[d] || !p.canAskFor(d) {
 			continue
 		}
@@ -30,13 +30,15 @@ func (p wheelPlanner) installExtra(r requirement) bool {
 	return false
 }
 
-// completePackage gets a wheel by asking for a hurt package that requires it, if that package lacks other
+// completePackage gets a wheel by asking for an affected package that requires it, if that package lacks other
 // requirements too, as after an install with --no-deps. CUDA's wheels alone would leave its import failing.
 func (p wheelPlanner) completePackage(r requirement) bool {
-	for _, d := range p.need.hurt {
+	for _, d := range p.need.affected {
 		all := d.Requires(p.platform)
+		absent := p.demands.Absent(d)
 		rest := slices.DeleteFunc(slices.Clone(all), func(declared pydist.Requirement) bool {
-			return !catalog.IsCUDAWheel(declared.Name) && declared.URL == "" && inventory.MajorsOf(declared) == nil && p.installed.Named(declared.Name) == nil
+			isAbsent := slices.ContainsFunc(absent, func(r pydist.Requirement) bool { return r.Name == declared.Name })
+			return isAbsent && declared.URL == "" && inventory.MajorsOf(declared) == nil
 		})
 		if len(rest) < len(all) && p.canAskFor(d) && p.installThrough(d, nil, rest, r) {
 			return true
@@ -111,10 +113,10 @@ func wheelsIn(declared pydist.Requirement, cuda int) []requirement {
 	return all
 }
 
-// declared returns the versions of a wheel that the hurt packages name under an extra, which a loose wheel
+// declared returns the versions of a wheel that the affected packages name under an extra, which a loose wheel
 // keeps to if it can.
 func (p wheelPlanner) declared(name string) (versions version.Range) {
-	for _, d := range p.need.hurt {
+	for _, d := range p.need.affected {
 		for _, r := range p.inv.Packages.Requirements(d) {
 			if r.Name == name {
 				versions = preferring(versions, r.Range)

@@ -144,7 +144,8 @@ func (p mover) moveTo(name string, versions version.Range, demands []demand) (m 
 	return m, p.narrow(&m)
 }
 
-// towards returns the versions of a companion that may suit some versions of its framework, which its demand rules out.
+// towards returns the versions to try of a companion whose demand rules out the framework's versions. torchaudio 2.8 demands
+// a later torch than 2.6, so it must go below 2.8.
 // Without a bound, an installer would take the newest release that has no pin, though that fits no better.
 func towards(d demand, versions version.Range) version.Range {
 	own := d.By.Version

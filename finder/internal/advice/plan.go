@@ -15,7 +15,7 @@ import (
 type plan struct {
 	*environment
 	change
-	hurt []*pydist.Distribution
+	affected []*pydist.Distribution
 	// moving holds the installed distributions that get another version, whose demands therefore lapse.
 	moving map[string]bool
 	// demanded remembers what the demands in force allow of each name.
@@ -24,7 +24,7 @@ type plan struct {
 }
 
 func newPlan(env *environment, all tasks) *plan {
-	p := &plan{environment: env, hurt: all.hurt, moving: map[string]bool{}, demanded: map[string]version.Range{}}
+	p := &plan{environment: env, affected: all.affected, moving: map[string]bool{}, demanded: map[string]version.Range{}}
 	mover{p}.settle(all.mismatches)
 	needs := slices.DeleteFunc(slices.Clone(all.needs), p.lapses)
 	for _, choice := range all.choices {
@@ -52,10 +52,11 @@ func newPlan(env *environment, all tasks) *plan {
 	return p
 }
 
-// lapses holds for a need whose packages all move. Their other releases bring what they need.
+// lapses reports whether a need can be left unmet, because each package that has it gets another release. That brings its
+// own libraries: a torchaudio that moves to CUDA 12 no longer needs libcudart.so.13.
 func (p *plan) lapses(n need) bool {
 	stays := func(d *pydist.Distribution) bool { return !p.moving[d.Name()] }
-	return len(n.hurt) > 0 && !slices.ContainsFunc(n.hurt, stays)
+	return len(n.affected) > 0 && !slices.ContainsFunc(n.affected, stays)
 }
 
 // choose returns the first set of needs that can be met in full. Half of one would cure nothing.
@@ -64,9 +65,9 @@ func (p *plan) choose(choice [][]need) []need {
 	for _, needs := range choice {
 		needs = slices.Clone(needs)
 		for i := range needs {
-			needs[i].hurt = p.hurt
+			needs[i].affected = p.affected
 		}
-		attempt := newPlan(p.environment, tasks{hurt: p.hurt, needs: needs})
+		attempt := newPlan(p.environment, tasks{affected: p.affected, needs: needs})
 		if !attempt.isHindered() {
 			return needs
 		}

@@ -114,7 +114,7 @@ func points(holds bool) int {
 	return 0
 }
 
-// uses returns the demands on a distribution. A hurt package is in use itself, and so is a CUDA wheel of the
+// uses returns the demands on a distribution. An affected package is in use itself, and so is a CUDA wheel of the
 // major that one is built for, declared or not.
 func (p repairer) uses(d *pydist.Distribution) []demand {
 	uses, isWheel := p.inForce(d.Name()), catalog.IsCUDAWheel(d.Name())
@@ -122,9 +122,9 @@ func (p repairer) uses(d *pydist.Distribution) []demand {
 	for _, each := range uses {
 		counted[each.By] = true
 	}
-	for _, hurt := range p.hurt {
-		if !counted[hurt] && !p.moving[hurt.Name()] && (hurt == d && !isWheel || isWheel && !catalog.IsCUDAWheel(hurt.Name()) && p.isBuiltFor(hurt, majorOf(d))) {
-			counted[hurt], uses = true, append(uses, demand{Demand: pydist.Demand{By: hurt}})
+	for _, affected := range p.affected {
+		if !counted[affected] && !p.moving[affected.Name()] && (affected == d && !isWheel || isWheel && !catalog.IsCUDAWheel(affected.Name()) && p.isBuiltFor(affected, majorOf(d))) {
+			counted[affected], uses = true, append(uses, demand{Demand: pydist.Demand{By: affected}})
 		}
 	}
 	return uses

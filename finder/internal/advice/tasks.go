@@ -22,8 +22,8 @@ type need struct {
 	near string
 	// absent says that no usable copy was found, so a wheel that claims to hold it is damaged.
 	absent bool
-	// hurt are the packages that have the need.
-	hurt []*pydist.Distribution
+	// affected are the packages that have the need.
+	affected []*pydist.Distribution
 }
 
 func (n need) item() catalog.Item {
@@ -40,8 +40,8 @@ func (n need) isPossible(versions version.Range) bool {
 
 // tasks are all that some problems call for, before anything is weighed against the environment.
 type tasks struct {
-	hurt  []*pydist.Distribution
-	needs []need
+	affected []*pydist.Distribution
+	needs    []need
 	// choices each hold several sets of needs, of which the first that can be met will do.
 	choices    [][][]need
 	mismatches []mismatch
@@ -63,9 +63,9 @@ func (t tasks) forMajor(cuda int) tasks {
 
 // gather adds what the problems of some packages call for. A cause that lies between packages, or in a build, makes
 // libraries look absent. Their wheels would cure nothing, so such a cause stands for all the problems.
-func (t *tasks) gather(env *environment, hurt []*pydist.Distribution, problems []*model.Problem) {
-	t.hurt, t.hasProblems = append(t.hurt, hurt...), t.hasProblems || len(problems) > 0
-	g := gatherer{env, t, hurt, map[needKey]bool{}}
+func (t *tasks) gather(env *environment, affected []*pydist.Distribution, problems []*model.Problem) {
+	t.affected, t.hasProblems = append(t.affected, affected...), t.hasProblems || len(problems) > 0
+	g := gatherer{env, t, affected, map[needKey]bool{}}
 	var others []model.Reason
 	hasCause := false
 	for _, problem := range problems {
@@ -84,12 +84,12 @@ func (t *tasks) gather(env *environment, hurt []*pydist.Distribution, problems [
 	}
 }
 
-// gatherer turns the reasons of some hurt packages into tasks.
+// gatherer turns the reasons of some affected packages into tasks.
 type gatherer struct {
 	*environment
-	tasks *tasks
-	hurt  []*pydist.Distribution
-	added map[needKey]bool
+	tasks    *tasks
+	affected []*pydist.Distribution
+	added    map[needKey]bool
 }
 
 // needKey is the same for needs that would be met alike. Hundreds of packages may lack one library.
@@ -104,7 +104,7 @@ type needKey struct {
 func (g gatherer) add(n need) {
 	key := needKey{n.item(), n.cuda, n.versions.String(), n.absent, g.isCondaFile(n.near)}
 	if n.target.Package() != nil && n.target.IsShipped() && !g.added[key] {
-		n.hurt = g.hurt
+		n.affected = g.affected
 		g.added[key], g.tasks.needs = true, append(g.tasks.needs, n)
 	}
 }
@@ -165,6 +165,8 @@ func (g gatherer) gather(reason model.Reason) {
 		g.repair(func(p *plan) { repairer{p}.mend(g.distribution(r.Wheel)) })
 	case model.Collision:
 		g.repair(func(p *plan) { repairer{p}.endCollision(g.distribution(r.First), g.distribution(r.Second), r.Paths) })
+	case model.CondaFilesGone:
+		g.repair(func(p *plan) { condaPlanner{p}.restore(r) })
 	case model.Placeholder:
 		g.gatherPlaceholder(r)
 	default:

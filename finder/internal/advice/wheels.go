@@ -54,7 +54,7 @@ func (p wheelPlanner) installLoose(r requirement) {
 	}
 	p.require(all...)
 	if r.pkg.Stub {
-		p.note(model.FetchedFromNVIDIA{Wheel: r.Name})
+		p.note(model.Say("%s is fetched from NVIDIA's own index as it installs, so a mirror of PyPI is not enough", r.Name))
 	}
 }
 
@@ -139,7 +139,7 @@ func (p wheelPlanner) overwritten(wheels []requirement, countHeaders bool) model
 
 // hurtNames leaves out NVIDIA's own wheels, which nobody would put in an environment of their own.
 func (p wheelPlanner) hurtNames() (names []string) {
-	for _, d := range p.need.hurt {
+	for _, d := range p.need.affected {
 		if catalog.PackageOfWheel(d.Name()) == nil {
 			names = append(names, d.Name())
 		}

@@ -26,6 +26,8 @@ type File struct {
 	Arm64X bool
 	// Shared says that it can be loaded as a library.
 	Shared bool
+	// NoOpen says that it was linked with -z nodlopen, so that only a program that links it can have it.
+	NoOpen bool
 	// SOName is empty in PE, where a library goes by its file name.
 	SOName string
 	Needed []string

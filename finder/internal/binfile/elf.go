@@ -14,7 +14,7 @@ const (
 	etDyn             = 3
 	ptLoad, ptDynamic = 1, 2
 	ptGNUStack, pfX   = 0x6474e551, 1
-	df1PIE            = 0x08000000
+	df1NoOpen, df1PIE = 0x40, 0x08000000
 	smallestPage      = 4096
 
 	dtNull, dtNeeded, dtHash, dtStrtab, dtSymtab = 0, 1, 4, 5, 6
@@ -54,6 +54,7 @@ func parseELF(r *reader, file *File) {
 	}
 	flags, _ := entries.get(dtFlags1)
 	file.Shared = le.Uint16(header[16:]) == etDyn && flags&df1PIE == 0
+	file.NoOpen = flags&df1NoOpen != 0
 	if address, ok := entries.get(dtFini); ok {
 		offset, _ := r.mapped(address) // The loader doesn't check it either.
 		file.Fini = int64(offset)

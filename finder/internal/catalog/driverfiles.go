@@ -37,10 +37,13 @@ type DriverPart struct {
 	Since int
 	// Purpose is what fails without it.
 	Purpose string
+	// IsSeldomUsed says that most programs work without it, and Debian is the package that has it there.
+	IsSeldomUsed bool
+	Debian       string
 }
 
 // DriverParts lists them. Debian packages each apart from libcuda, and a container may lack either.
 var DriverParts = []DriverPart{
-	{Name: "libnvidia-ptxjitcompiler.so.1", Purpose: "compiling PTX"},
-	{Name: "libnvidia-nvvm.so.4", Since: 470, Purpose: "link-time optimisation"},
+	{Name: "libnvidia-ptxjitcompiler.so.1", Purpose: "compiling PTX", Debian: "libnvidia-ptxjitcompiler1"},
+	{Name: "libnvidia-nvvm.so.4", Since: 470, Purpose: "link-time optimisation", IsSeldomUsed: true, Debian: "libnvidia-nvvm4"},
 }

@@ -84,3 +84,9 @@ func Packages(yield func(*Package) bool) {
 		}
 	}
 }
+
+// IsToolkits tells a library of the CUDA toolkit from an add-on, such as cuDNN, and from the driver's.
+func (l *Library) IsToolkits() bool { return l.Package.IsToolkits() }
+
+// IsToolkits is likewise for a package, which may be nil.
+func (p *Package) IsToolkits() bool { return p != nil && p.Toolkit != "" }

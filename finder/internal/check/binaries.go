@@ -84,5 +84,6 @@ func bundledLibraries(c *contents) []model.Finding {
 	if paths == nil {
 		return nil
 	}
-	return []model.Finding{remark("bundled", model.BundledCUDA{Paths: paths})}
+	return []model.Finding{remark("bundled", model.Say("The wheel holds its own copy of CUDA's %s", model.Some(paths)).
+		Then("A process that uses another CUDA package may get both copies. Exclude it from the repair, and require its wheel."))}
 }

@@ -69,7 +69,7 @@ func TestRunPaths(t *testing.T) {
 		{"a name that only holds a build's word", with("/opt/intel/openvino/lib"), list{"SystemRunPath"}},
 		{"a build image's", with("/opt/rh/gcc-toolset-12/root/usr/lib64:/opt/miniconda3/lib"), list{"!BuildRunPath", "!BuildRunPath"}},
 		{"the working directory", with("$ORIGIN:"), list{"RelativeRunPath"}},
-		{"not NVIDIA's own", wheel{files: files{"pkg/libnvrtc.so.12": {RunPath: "/dvs/build:"}}}, list{"BundledCUDA"}},
+		{"not NVIDIA's own", wheel{files: files{"pkg/libnvrtc.so.12": {RunPath: "/dvs/build:"}}}, list{"bundled"}},
 	})
 }
 
@@ -80,7 +80,7 @@ func TestABundledLibraryNeedsNoRequirement(t *testing.T) {
 		"from delvewheel":    {tag: "win_amd64", files: files{"pkg.libs/cudart64_12-0123456789abcdef0123456789abcdef.dll": {}}},
 	} {
 		result := w.check(t)
-		assert.Equal(t, list{"BundledCUDA"}, verdicts(t, result), name)
+		assert.Equal(t, list{"bundled"}, verdicts(t, result), name)
 		assert.Equal(t, []int{12}, result.Majors, name)
 		assert.Empty(t, append(result.Requires, result.Exclude...), name)
 	}

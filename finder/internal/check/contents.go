@@ -23,7 +23,7 @@ type contents struct {
 	// code is the GPU code of each of own.
 	code    map[*inventory.Binary]fatbin.Code
 	scripts []string
-	account *wants.Account
+	usage   *wants.Usage
 	// wants are those that the binaries show.
 	wants []wants.Want
 	// unread tells of the binaries that could not be checked.
@@ -39,8 +39,8 @@ func readContents(inv *inventory.Inventory, m *machine) (*contents, *model.Probl
 	c := &contents{inv: inv, machine: m, distribution: distributions[at], code: map[*inventory.Binary]fatbin.Code{}}
 	found := &inventory.Package{Binaries: c.readFiles(), Distributions: []*pydist.Distribution{c.distribution}}
 	found.Scripts = c.scripts
-	c.account, _ = wants.NewReader(inv).Read(found) // Only a single binary can be a problem.
-	c.wants = slices.DeleteFunc(slices.Clone(c.account.Wants), func(w wants.Want) bool {
+	c.usage, _ = wants.NewReader(inv).Read(found) // Only a single binary can be a problem.
+	c.wants = slices.DeleteFunc(slices.Clone(c.usage.Wants), func(w wants.Want) bool {
 		return w.Binary == nil || w.Evidence == model.Called && c.isBundled(w.By)
 	})
 	return c, nil
@@ -147,10 +147,10 @@ func (c *contents) linkedNames() (names []string) {
 
 // links reports whether a binary links or calls a library.
 func (c *contents) links(library *catalog.Library) bool {
-	return slices.ContainsFunc(c.account.For(library), func(w wants.Want) bool { return w.Evidence.AtLoad() })
+	return slices.ContainsFunc(c.usage.For(library), func(w wants.Want) bool { return w.Evidence.AtLoad() })
 }
 
-// findScript is wants.Account.FindScript, for every Python file of the wheel.
+// findScript is wants.Usage.FindScript, for every Python file of the wheel.
 func (c *contents) findScript(test func(code string) bool) string {
 	return wants.FindScriptAmong(c.inv.Host, c.scripts, test)
 }

@@ -148,18 +148,12 @@ func (d *declarations) requires(name string) bool {
 func (d *declarations) forOtherMajors(u *uses, blamed map[string]bool) (findings []model.Finding) {
 	for _, r := range d.contents.distribution.Requires(d.contents.inv.Platform()) {
 		suits := slices.ContainsFunc(u.majors, func(major int) bool { return allows(r, major) })
-		if u.certain && !suits && !blamed[r.String()] && !isToolOnly(r) {
+		if u.certain && !suits && !blamed[r.String()] && inventory.MajorsToldBy(r) != nil {
 			blamed[r.String()] = true
 			findings = append(findings, problem("wrong-major", model.RequiresOtherMajor{Name: r.Name, Declared: r.String(), For: inventory.MajorsOf(r), Built: u.majors}))
 		}
 	}
 	return findings
-}
-
-// isToolOnly holds for NVIDIA's wheels that have no library. A program of another major, such as nvdisasm, still runs.
-func isToolOnly(r pydist.Requirement) bool {
-	packages := advice.PackagesOf(r)
-	return packages != nil && !slices.ContainsFunc(catalog.Libraries, func(l catalog.Library) bool { return slices.Contains(packages, l.Package) })
 }
 
 // findCarriers returns the dependencies that may bring CUDA's libraries. Their own requirements are not in this

@@ -65,7 +65,7 @@ func codeFaults(c *contents) (findings []model.Finding) {
 	for _, b := range c.own {
 		code := c.code[b]
 		if err := code.Err(); err != nil {
-			findings = append(findings, remark("unknown-gpu-code", model.UnknownCode{Binary: c.name(b.Path), Err: err}))
+			findings = append(findings, remark("unknown-gpu-code", model.Say("The GPU code of %s was not checked: %v", c.name(b.Path), err)))
 		}
 		if code.Disjoint() {
 			findings = append(findings, problem("no-common-gpu", model.NoCommonGPU{Code: model.Code{Path: c.name(b.Path), Targets: code.Targets()}}))
@@ -75,7 +75,8 @@ func codeFaults(c *contents) (findings []model.Finding) {
 		}
 	}
 	if withoutPTX != nil {
-		findings = append(findings, remark("no-ptx", model.WithoutPTX{Binaries: withoutPTX}))
+		findings = append(findings, remark("no-ptx", model.Say("GPUs of later generations will find no PTX in %s, and so no code", model.Some(withoutPTX)).
+			Then("Add PTX for your newest architecture, with -gencode arch=compute_NN,code=compute_NN.")))
 	}
 	return findings
 }

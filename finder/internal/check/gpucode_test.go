@@ -18,14 +18,14 @@ func TestGPUCodeOnItsOwn(t *testing.T) {
 	split := kernels("sm_70", "sm_80")
 	testRules(t, []rule{
 		{"sound", wheel{files: core(kernels("sm_80 sm_90 compute_90@8.4"))}, nil},
-		{"no PTX", wheel{files: core(kernels("sm_80"))}, list{"WithoutPTX"}},
-		{"PTX for one GPU alone", wheel{files: core(kernels("sm_80 compute_90a@8.4"))}, list{"WithoutPTX"}},
-		{"no GPU for all modules", wheel{files: core(split)}, list{"WithoutPTX", "!NoCommonGPU"}},
-		{"the same in a DLL", wheel{tag: "win_amd64", files: files{"pkg/_core.pyd": split}}, list{"WithoutPTX", "!NoCommonGPU"}},
+		{"no PTX", wheel{files: core(kernels("sm_80"))}, list{"no-ptx"}},
+		{"PTX for one GPU alone", wheel{files: core(kernels("sm_80 compute_90a@8.4"))}, list{"no-ptx"}},
+		{"no GPU for all modules", wheel{files: core(split)}, list{"no-ptx", "!NoCommonGPU"}},
+		{"the same in a DLL", wheel{tag: "win_amd64", files: files{"pkg/_core.pyd": split}}, list{"no-ptx", "!NoCommonGPU"}},
 		{"modules for one GPU", wheel{files: core(kernels("sm_80 compute_80@8.4", "sm_90a", "sm_100a"))}, nil},
-		{"a build for each GPU", wheel{files: files{"pkg/sm70/ops.so": kernels("sm_70"), "pkg/sm80/ops.so": kernels("sm_80")}}, list{"WithoutPTX"}},
-		{"NVIDIA's own code", wheel{files: files{"pkg.libs/libcublasLt-0a1b2c3d.so.12": split}}, list{"BundledCUDA"}},
-		{"an unfamiliar container", wheel{files: core(binary{GPUCode: []byte("something else entirely")})}, list{"UnknownCode"}},
+		{"a build for each GPU", wheel{files: files{"pkg/sm70/ops.so": kernels("sm_70"), "pkg/sm80/ops.so": kernels("sm_80")}}, list{"no-ptx"}},
+		{"NVIDIA's own code", wheel{files: files{"pkg.libs/libcublasLt-0a1b2c3d.so.12": split}}, list{"bundled"}},
+		{"an unfamiliar container", wheel{files: core(binary{GPUCode: []byte("something else entirely")})}, list{"unknown-gpu-code"}},
 	})
 }
 
@@ -42,7 +42,7 @@ func TestTheGPUAndTheDriverThatAreGiven(t *testing.T) {
 		{"a GPU that the major dropped", on("sm_70", "535", core(links("libcublas.so.13"))), list{"!MajorDropsGPU"}},
 		{"an older GPU", on("sm_75", "", ampere), list{"!GPUNotServed"}},
 		{"some binaries", on("sm_80", "", files{"pkg/a.so": ampere["pkg/_core.so"], "pkg/b.so": kernels("sm_90a")}), list{"CodeInPart"}},
-		{"a bundled library", on("sm_75", "", files{"pkg/libcublas.so.12": kernels("sm_80")}), list{"BundledCUDA", "!NoCodeForGPU"}},
+		{"a bundled library", on("sm_75", "", files{"pkg/libcublas.so.12": kernels("sm_80")}), list{"bundled", "!NoCodeForGPU"}},
 		{"no GPU code", on("sm_75", "", core(links("libcublas.so.12"))), nil},
 		{"a driver before a linked major", on("sm_80", "550", core(links("libcublas.so.13"))), list{"!DriverTooOld"}},
 		{"a driver before the compiler's major", on("sm_80", "470", ampere), list{"!DriverTooOld"}},

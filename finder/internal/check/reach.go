@@ -13,7 +13,7 @@ import (
 // unreached finds the libraries that the wheel links and declares, and that the loader would miss once they are
 // installed. It is only a remark where something else may load them first.
 func unreached(c *contents, declared *declarations, u *uses) []model.Finding {
-	preloader := c.account.Preloader()
+	preloader := c.usage.Preloader()
 	mentionsUs := func(code string) bool { return strings.Contains(code, inventory.OurName) }
 	if preloader.Loading == model.ByPreload && (!preloader.IsUncalled || c.anyScript(mentionsUs)) {
 		return nil
@@ -61,12 +61,12 @@ func (c *contents) leadsToWheel(w wants.Want, u *use) bool {
 // hasOwnPreloader also holds for a Windows package that adds any folder to the search.
 func (c *contents) hasOwnPreloader() bool {
 	addsFolder := func(code string) bool { return strings.Contains(code, "add_dll_directory") }
-	return c.account.Preloader().Loading == model.ByOwnPreloader || c.machine.Windows && c.anyScript(addsFolder)
+	return c.usage.Preloader().Loading == model.ByOwnPreloader || c.machine.Windows && c.anyScript(addsFolder)
 }
 
 // isOnlyForPlugIn holds for an add-on that some of the wheel's binaries do without, and that only an extra brings.
 func (d *declarations) isOnlyForPlugIn(u *use) bool {
-	return d.contents.account.SeemsOptional(u.item.Library, u.major, d.contents.links)
+	return d.contents.usage.SeemsOptional(u.item.Library, u.major, d.contents.links)
 }
 
 // unrequired finds an import of cudapathfinder in a wheel that doesn't require it. One that is indented may be guarded.

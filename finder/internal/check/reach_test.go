@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cudapathfinder/finder/internal/check"
+	"cudapathfinder/finder/internal/ignore"
 	"cudapathfinder/finder/internal/model"
 )
 
@@ -77,15 +78,15 @@ func TestIgnoredProblemsAreRemarks(t *testing.T) {
 		{list{"undeclared:cu"}, 2},
 	} {
 		result := wheel{files: files{"pkg/_core.so": links("libcublas.so.12"), "pkg/_fft.so": links("libcufft.so.11")}}.check(t)
-		ignored, problem := check.ParseIgnored(c.texts)
+		ignored, problem := ignore.Parse(c.texts, check.Ignorable)
 		require.Nil(t, problem)
-		ignored.Apply(&result)
+		check.ApplyIgnored(ignored, &result)
 		assert.Equal(t, c.left, result.Problems(), c.texts)
 		require.Len(t, result.Findings, 2)
 		assert.Equal(t, c.left < 2, result.Findings[0].Ignored)
 	}
 	for _, text := range []string{"undeclard", "", "archive", "undeclared:", ":cublas"} {
-		_, problem := check.ParseIgnored(list{text})
+		_, problem := ignore.Parse(list{text}, check.Ignorable)
 		require.NotNil(t, problem, text)
 		assert.Equal(t, model.Invalid, problem.Failure)
 	}

@@ -40,7 +40,7 @@ type uses struct {
 // usesOf sums up a wheel's wants. The given major, which may be zero, serves where the binaries show none.
 func usesOf(c *contents, declared *declarations, given int) *uses {
 	u := &uses{}
-	build := inventory.Build{Distributions: c.account.Package.Distributions, Binaries: c.account.Package.Binaries, IgnoreRequirements: true}
+	build := inventory.Build{Distributions: c.usage.Package.Distributions, Binaries: c.usage.Package.Binaries, IgnoreRequirements: true}
 	u.majors, u.certain = c.inv.BuiltFor(build)
 	majors := u.majors
 	if majors == nil {
@@ -60,7 +60,7 @@ func usesOf(c *contents, declared *declarations, given int) *uses {
 	for _, each := range u.all {
 		each.By = sortedSet(each.By)
 		each.declare(c)
-		each.optional = c.account.SeemsOptional(each.item.Library, each.major, c.links) && !declared.supplies(each)
+		each.optional = c.usage.SeemsOptional(each.item.Library, each.major, c.links) && !declared.supplies(each)
 	}
 	return u
 }

@@ -11,6 +11,7 @@ import (
 
 	"cudapathfinder/finder/internal/check"
 	"cudapathfinder/finder/internal/host/hosttest"
+	"cudapathfinder/finder/internal/ignore"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/report"
 	"cudapathfinder/finder/internal/session/sessiontest"
@@ -73,13 +74,16 @@ func (w wheel) check(t *testing.T) model.WheelCheck { return w.checkOn(t, sessio
 func verdicts(t *testing.T, result model.WheelCheck) (names list) {
 	for _, finding := range result.Findings {
 		name := strings.TrimPrefix(fmt.Sprintf("%T", finding.Reason), "model.")
+		if name == "Words" {
+			name = finding.Check
+		}
 		if !finding.Remark {
 			name = "!" + name
 		}
 		cause, advice := report.FindingWords(finding)
 		assert.NotContains(t, cause+advice, "%!")
 		assert.NotContains(t, cause, "site-packages", "paths are the archive's")
-		_, refusal := check.ParseIgnored(list{finding.Check})
+		_, refusal := ignore.Parse(list{finding.Check}, check.Ignorable)
 		assert.Equal(t, finding.Check == "archive", refusal != nil, "%s can be ignored", finding.Check)
 		names = append(names, name)
 	}

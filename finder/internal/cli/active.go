@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"cudapathfinder/finder/internal/catalog"
-	"cudapathfinder/finder/internal/doctor"
+	"cudapathfinder/finder/internal/doctor/facts"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/wants"
@@ -51,5 +51,5 @@ func (in invocation) holdsCUDA() bool {
 	}
 	installed := inv.Packages.Installed()
 	return slices.ContainsFunc(installed, func(d *pydist.Distribution) bool { return catalog.IsCUDAWheel(d.Name()) }) ||
-		slices.ContainsFunc(installed, wants.NewReader(inv).UsesCUDA) || slices.ContainsFunc(doctor.List(in.session), isOwn)
+		slices.ContainsFunc(installed, wants.NewReader(inv).UsesCUDA) || slices.ContainsFunc(facts.List(in.session), isOwn)
 }

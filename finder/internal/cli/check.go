@@ -2,13 +2,14 @@ package cli
 
 import (
 	"cudapathfinder/finder/internal/check"
+	"cudapathfinder/finder/internal/ignore"
 	"cudapathfinder/finder/internal/model"
 )
 
 // checkWheels examines the wheels that Python has unpacked. For each "wheel" there is one of every other
 // record: the folder that it is in, or else why it was refused.
 func checkWheels(in invocation) (result, *model.Problem) {
-	ignored, problem := check.ParseIgnored(in.arguments.All("ignore"))
+	ignored, problem := ignore.Parse(in.arguments.All("ignore"), check.Ignorable)
 	if problem != nil {
 		return result{}, problem
 	}
@@ -30,7 +31,7 @@ func checkWheels(in invocation) (result, *model.Problem) {
 			wheel = check.Numbered(in.session.Inventory.Host, path, record("wheel-folder"))
 		}
 		wheels = append(wheels, check.Examine(in.session, wheel))
-		ignored.Apply(&wheels[i])
+		check.ApplyIgnored(ignored, &wheels[i])
 	}
 	return result{text: in.style.Wheels(wheels), failed: !model.AllPass(wheels)}, nil
 }

@@ -6,7 +6,10 @@ import (
 
 	"cudapathfinder/finder/internal/activation"
 	"cudapathfinder/finder/internal/doctor"
+	"cudapathfinder/finder/internal/doctor/facts"
+	"cudapathfinder/finder/internal/doctor/rules"
 	"cudapathfinder/finder/internal/envvar"
+	"cudapathfinder/finder/internal/ignore"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/needs"
 	"cudapathfinder/finder/internal/report"
@@ -17,9 +20,16 @@ import (
 
 func examine(in invocation) (result, *model.Problem) {
 	inv := in.session.Inventory
+	ignored, problem := ignore.Parse(in.arguments.All("ignore"), rules.Checks())
+	if problem != nil {
+		return result{}, problem
+	}
 	request := doctor.Request{
-		Packages: in.arguments.All("for"), Cwd: in.arguments.Get("cwd"), Activated: activation.Modules(inv), Progress: in.progress,
-		Command: in.arguments.Get("program"),
+		Request: facts.Request{
+			Packages: in.arguments.All("for"), Cwd: in.arguments.Get("cwd"), Activated: activation.Modules(inv), Progress: in.progress,
+			Command: in.arguments.Get("program"),
+		},
+		Ignored: ignored,
 		Cures:   doctor.Cures{Preload: func(name string) []string { return activation.Rehearse(in.session, name) }, Variables: in.runVariables},
 	}
 	if in.arguments.Flag("trials") {

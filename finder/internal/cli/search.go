@@ -3,14 +3,14 @@ package cli
 import (
 	"cmp"
 
-	"cudapathfinder/finder/internal/doctor"
+	"cudapathfinder/finder/internal/doctor/facts"
 	"cudapathfinder/finder/internal/model"
 )
 
 // The commands that show the search.
 
 func list(in invocation) (result, *model.Problem) {
-	return result{text: in.style.List(doctor.List(in.session))}, nil
+	return result{text: in.style.List(facts.List(in.session))}, nil
 }
 
 func (in invocation) kind() model.Kind {

@@ -172,12 +172,12 @@ func TestAPackageThatMayOpenAShadowedLibraryIsNotOK(t *testing.T) {
 	m.Wheel("nvidia-nvjitlink-cu12", "12.9.86", m.Plain("nvidia/nvjitlink/lib/libnvJitLink.so.12"))
 	m.Package("a", []string{"nvidia-nvjitlink-cu12"})
 	d := diagnose(t, m)
-	assert.Equal(t, model.Sound, d.StandingOf(d.Packages[0]))
+	assert.Equal(t, model.Sound, d.VerdictOf(d.Packages[0]))
 	m.Plain("/old/libnvJitLink.so.12")
 	m.Setenv("LD_LIBRARY_PATH", "/old")
 	d = diagnose(t, m)
 	assert.Equal(t, []string{"shadowed:"}, summary(d))
-	assert.Equal(t, model.Unverified, d.StandingOf(d.Packages[0]))
+	assert.Equal(t, model.Unverified, d.VerdictOf(d.Packages[0]))
 }
 
 func TestAGivenMajorSaysWhatWasLeftOut(t *testing.T) {
@@ -195,5 +195,5 @@ func TestAPackageThatMayOpenADamagedLibraryIsNotOK(t *testing.T) {
 	m.Package("a", []string{`nvidia-nccl-cu12; extra == "many"`}, m.Library("a/_C.so", binary{Needed: []string{"libcudart.so.12"}, RunPath: toWheels}))
 	d := diagnose(t, m)
 	assert.Equal(t, []string{"collision:"}, summary(d))
-	assert.Contains(t, report.Style{}.Diagnosis(d, "1.0", "3.12"), "unverified: it may open nccl")
+	assert.Contains(t, report.Style{}.Diagnosis(d, "1.0", "3.12"), "unverified: it lacks nccl")
 }

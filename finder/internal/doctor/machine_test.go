@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cudapathfinder/finder/internal/doctor"
+	"cudapathfinder/finder/internal/doctor/facts"
 	"cudapathfinder/finder/internal/host/hosttest"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/report"
@@ -17,15 +18,16 @@ import (
 // rig is a machine with driver 580, a package "a" for CUDA 12, and what its driver would answer.
 type rig struct {
 	machine
-	nvml    model.NVMLAnswer
-	request doctor.Request
+	nvml   model.NVMLAnswer
+	named  []string
+	trials trials
 }
 
 func (r *rig) gpu(name, capability string) {
 	r.nvml.GPUs = []model.NVMLDevice{{Name: name, Capability: capability}}
 }
 
-func (r *rig) cuInit(code int) { r.request.CuInit = &model.CuInitAnswer{Answered: true, Code: code} }
+func (r *rig) cuInit(code int) { r.trials = trials{theDriver: {"cuinit", fmt.Sprint(code)}} }
 
 // driverFile installs a file of a driver, with its link, in a folder at the head of the library path.
 func (r *rig) driverFile(dir, stem, release string) {
@@ -61,8 +63,7 @@ func testScenarios(t *testing.T, scenarios []scenario) {
 			c.setUp(r)
 			s := r.Session(t)
 			s.Inventory.Hardware.AskNVML = func(string) model.NVMLAnswer { return r.nvml }
-			d, problem := doctor.Examine(s, r.request)
-			require.Nil(t, problem)
+			d := r.trials.examine(t, s, doctor.Request{Request: facts.Request{Packages: r.named}})
 			if c.finding == "" {
 				assert.Empty(t, summary(d))
 				return
@@ -84,8 +85,8 @@ func TestTheDriversAnswer(t *testing.T) {
 		{"only NVML fails", func(r *rig) { nvmlFails(r, 9); r.cuInit(0) }, "~" + fails, "CUDA starts"},
 		{"an NVML error of no known effect", func(r *rig) { nvmlFails(r, 3) }, "~" + fails, "nvidia-smi"},
 		{"no nvidia_uvm", func(r *rig) { r.cuInit(999) }, fails, "nvidia_uvm"},
-		{"cuInit crashes", func(r *rig) { r.request.CuInit = &model.CuInitAnswer{Status: -11} }, fails, "ends the process"},
-		{"cuInit is slow", func(r *rig) { r.request.CuInit = &model.CuInitAnswer{TimedOut: true} }, "~" + fails, "in time"},
+		{"cuInit crashes", func(r *rig) { r.trials = trials{theDriver: {"status", "-11"}} }, fails, "ends the process"},
+		{"cuInit is slow", func(r *rig) { r.trials = trials{theDriver: {"timed-out", "60"}} }, "~" + fails, "in time"},
 		{"another machine is meant", func(r *rig) { r.cuInit(100); r.Options.GPUs = []string{"90"} }, "", ""},
 		{"a hidden GPU", func(r *rig) { r.Setenv("CUDA_VISIBLE_DEVICES", "") }, "hidden-gpus: a", `="" hides every GPU, and this machine has 1`},
 		{"which cuInit misses too", func(r *rig) { r.Setenv("CUDA_VISIBLE_DEVICES", "2"); r.cuInit(100) }, "hidden-gpus: a", "Unset it"},
@@ -157,7 +158,7 @@ func TestTheCompilerThatABuildWouldTake(t *testing.T) {
 		r.Disk.Link("/usr/bin/gcc", name)
 	}
 	testScenarios(t, []scenario{
-		{"none, for a package that is named", func(r *rig) { withSources(r); r.request.Packages = []string{"jit"} }, remark + " jit", "nvidia-cuda-nvcc"},
+		{"none, for a package that is named", func(r *rig) { withSources(r); r.named = []string{"jit"} }, remark + " jit", "nvidia-cuda-nvcc"},
 		{"none, and nobody asks", withSources, "", ""},
 		{"another major", func(r *rig) { r.Setenv("CUDA_HOME", r.toolkit("/opt/tk", "13.0")) }, remark, "CUDA_HOME leads a build to nvcc 13.0"},
 		{"another minor", func(r *rig) { r.Setenv("PATH", r.toolkit("/opt/tk", "12.4")+"/bin") }, "", ""},

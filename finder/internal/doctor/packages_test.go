@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cudapathfinder/finder/internal/doctor"
+	"cudapathfinder/finder/internal/doctor/facts"
 	"cudapathfinder/finder/internal/host/hosttest"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/report"
@@ -28,7 +29,7 @@ func linking(m machine, name string, needed ...string) {
 }
 
 func diagnose(t *testing.T, m machine, packages ...string) *model.Diagnosis {
-	d, problem := doctor.Examine(m.Session(t), doctor.Request{Packages: packages})
+	d, problem := doctor.Examine(m.Session(t), doctor.Request{Request: facts.Request{Packages: packages}})
 	require.Nil(t, problem)
 	return d
 }
@@ -88,7 +89,7 @@ func TestEachCauseIsToldOnceAndNamesWhomItHurts(t *testing.T) {
 			m.Options.Driver = "580.65.06"
 			m.Package("a", []string{"nvidia-nccl-cu12"})
 			m.Package("b", []string{"nvidia-nccl-cu13"})
-		}, []string{"collision: a b"}},
+		}, []string{"collision: b a"}},
 		{"a CPU build overwrote the GPU build", func(m machine) {
 			m.Wheel("a-gpu", "1.0", m.Plain("a/_core.so", "libm.so.6"), m.Library("a/libgpu.so", binary{Needed: []string{runtime}, RunPath: toWheels}))
 			m.Wheel("a", "1.0", m.Plain("a/_core.so"))
@@ -112,6 +113,10 @@ func TestEachCauseIsToldOnceAndNamesWhomItHurts(t *testing.T) {
 		{"a plug-in seems optional", func(m machine) {
 			core := m.Library("a/_core.so", binary{Needed: []string{runtime}, RunPath: toWheels})
 			m.Package("a", []string{"nvidia-cuda-runtime-cu12"}, core, m.Plain("a/libtrt.so", "libnvinfer.so.10"))
+		}, nil},
+		{"a binary needs the package's own preloader", func(m machine) {
+			m.CUBLAS(12)
+			m.Distribution("a", "1.0", nil, m.Plain("a/_gpu.so", cublas), m.File("a/__init__.py", `def preload(): CDLL("nvidia/cublas")`))
 		}, []string{"~unverified: a"}},
 		{"list calls a library unusable", func(m machine) {
 			m.Wheel("nvidia-cudnn-cu12", "8.9.7.29", m.Plain("nvidia/cudnn/lib/libcudnn.so.8", "libsqueeze.so.1"))
@@ -154,8 +159,8 @@ func TestOnlyPackagesThatUseCUDAAreExamined(t *testing.T) {
 		return names
 	}
 	assert.Equal(t, []string{"calls", "kernels", "links", "names", "requires"}, names(diagnose(t, m)))
-	assert.Equal(t, []string{"above"}, names(diagnose(t, m, "above")))
-	_, problem := doctor.Examine(m.Session(t), doctor.Request{Packages: []string{"absent"}})
+	assert.Equal(t, []string{"above", "links"}, names(diagnose(t, m, "above")))
+	_, problem := doctor.Examine(m.Session(t), doctor.Request{Request: facts.Request{Packages: []string{"absent"}}})
 	assert.Equal(t, model.NoSuchPackage{Name: "absent"}, problem.Reason)
 }
 

@@ -11,13 +11,12 @@ import (
 
 // The names of the findings, for programs.
 const (
-	checkNoCode    = "no-gpu-code"
-	checkInPart    = "partial-gpu-code"
-	checkCompiled  = "jit-gpu-code"
-	checkOldDriver = "old-driver"
-	checkIgnored   = "ignored-gpu-code"
-	// CheckDropped is also for a doctor that finds such a major with no package to use it.
-	CheckDropped = "dropped-gpu"
+	CheckNoCode    = "no-gpu-code"
+	CheckInPart    = "partial-gpu-code"
+	CheckCompiled  = "jit-gpu-code"
+	CheckOldDriver = "old-driver"
+	CheckIgnored   = "ignored-gpu-code"
+	CheckDropped   = "dropped-gpu"
 )
 
 // assess returns a verdict for each GPU, and findings for each capability among them.
@@ -64,7 +63,7 @@ func staticDriverFindings(held contents, driver inventory.Driver) []model.Findin
 	if held.linksCUDA || len(files) == 0 || slices.ContainsFunc(files, mayRun) {
 		return nil
 	}
-	return []model.Finding{{Check: checkOldDriver, Reason: driver.TooOldFor(files[0].code.CUDA(), files[0].Path)}}
+	return []model.Finding{{Check: CheckOldDriver, Reason: driver.TooOldFor(files[0].code.CUDA(), files[0].Path)}}
 }
 
 // assessment is one subject on one GPU.
@@ -124,14 +123,14 @@ func (a assessment) findings() []model.Finding {
 		return findings
 	}
 	if fit.Runs() == model.RunsPartly {
-		findings = append(findings, model.Finding{Check: checkInPart, Remark: true, Reason: a.inPart(fit)})
+		findings = append(findings, model.Finding{Check: CheckInPart, Remark: true, Reason: a.inPart(fit)})
 	}
 	compiled := model.CodeToCompile{Subject: a.name, GPU: a.gpu}
 	if fit.Runs() != model.RunsJIT {
 		compiled.Libraries = a.librariesToCompile()
 	}
 	if fit.Runs() == model.RunsJIT || compiled.Libraries != nil {
-		findings = append(findings, model.Finding{Check: checkCompiled, Remark: true, Reason: compiled})
+		findings = append(findings, model.Finding{Check: CheckCompiled, Remark: true, Reason: compiled})
 	}
 	return findings
 }
@@ -144,17 +143,17 @@ func (a assessment) ignoredCode() []model.Finding {
 	if runs == plain.runs() || runs != model.RunsNo && runs != model.RunsPartly {
 		return nil
 	}
-	reason := model.IgnoredCode{Variable: envvar.DisablePTX, PTX: true}
+	reason := model.IgnoredCode{Variable: a.inv.Env.AgainstPTX(), PTX: true}
 	if a.on.IgnoresMachineCode {
 		reason = model.IgnoredCode{Variable: envvar.ForcePTX}
 	}
-	return []model.Finding{{Check: checkIgnored, Remark: runs == model.RunsPartly, Reason: reason}}
+	return []model.Finding{{Check: CheckIgnored, Remark: runs == model.RunsPartly, Reason: reason}}
 }
 
 // noCode is only a remark for a GPU that may not be the visible one.
 func (a assessment) noCode(library *model.File, served []model.Served, fit fatbin.Fit, optional bool) model.Finding {
 	reason := model.NoCodeForGPU{Subject: a.name, GPU: a.gpu, Library: library, Optional: optional, Served: served, TooNew: a.tooNew(fit), OthersRun: a.othersRun}
-	return model.Finding{Check: checkNoCode, Remark: optional || a.gpu.Guessed, Reason: reason}
+	return model.Finding{Check: CheckNoCode, Remark: optional || a.gpu.Guessed, Reason: reason}
 }
 
 func (a assessment) librariesWithoutCode() (findings []model.Finding) {

@@ -97,3 +97,9 @@ func Served(code fatbin.Code) (served []model.Served) {
 	}
 	return served
 }
+
+// IsIn reports whether a file has GPU code, and reads none.
+func IsIn(inv *inventory.Inventory, path string) bool {
+	file := inv.ReadNative(path)
+	return file != nil && fatbin.IsIn(file)
+}

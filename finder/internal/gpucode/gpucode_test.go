@@ -182,7 +182,7 @@ func TestWords(t *testing.T) {
 		{files{"/p/a.so": "zstd:sm_80"}, 80, "535", "in a compression that driver 535 can't read. Update the driver to 550 or later."},
 		{files{"/p/a.so": ">libcudart.so.13"}, 70, "535", "CUDA 13 has dropped sm_70 (a GPU), and no driver changes that. Use builds for CUDA 12."},
 		{files{"/cuda/libcublas.so.12": "sm_75"}, 70, "", "pkg would get /cuda/libcublas.so.12, which has no code for sm_70 (a GPU). It serves: sm_75."},
-		{files{"/p/a.so": "sm_75", "/p/b.so": "sm_80|sm_80"}, 75, "", "in only 1 of its 3 modules, and none in /p/b.so."},
+		{files{"/p/a.so": "sm_75", "/p/b.so": "sm_80|sm_80"}, 75, "", "in 2 of its 3 modules, among them all of /p/b.so."},
 		{files{"/p/a.so": "sm_70|sm_80"}, 80, "", "No GPU is served by all of them"},
 		{files{"/p/a.so": "sm_70 sm_80|sm_80"}, 70, "", "That is harmless if"},
 		{files{"/cuda/libcurand.so.10": "compute_90@8.4"}, 120, "", "which the driver must compile: curand."},

@@ -50,7 +50,7 @@ func newReader(inv *inventory.Inventory, gpus []model.GPU) *reader {
 		r.mayRefuseAMajor = r.mayRefuseAMajor || isDropped(newest, gpu) || !inv.Driver().Runs(newest)
 		r.devices = append(r.devices, fatbin.Device{
 			GPU: fatbin.Capability(gpu.Capability), CUDA: inv.Driver().CUDA(), NewestPTX: inv.Driver().NewestPTX(),
-			IgnoresMachineCode: inv.Env.Value(envvar.ForcePTX) == "1", IgnoresPTX: inv.Env.Value(envvar.DisablePTX) == "1",
+			IgnoresMachineCode: inv.Env.Value(envvar.ForcePTX) == "1", IgnoresPTX: inv.Env.AgainstPTX() != "",
 		})
 	}
 	return r

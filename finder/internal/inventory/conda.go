@@ -27,8 +27,8 @@ type CondaPackage struct {
 	Build   string
 	// Record is its file in conda-meta.
 	Record string
-	// HasDistribution says that it installed a Python distribution, which then stands for it.
-	HasDistribution bool
+	// Distributions are the names of the Python distributions that it installed, which then stand for it.
+	Distributions []string
 
 	depends, binaries []string
 }
@@ -89,12 +89,13 @@ func (c *Conda) read(p *CondaPackage) bool {
 		if c.packages.isBinary(file) {
 			p.binaries = append(p.binaries, c.host.Join(c.packages.python.Prefix, file))
 		} else if _, inSite, ok := strings.Cut(file, "site-packages/"); ok {
-			if top, _, _ := strings.Cut(inSite, "/"); strings.HasSuffix(top, "-info") {
-				c.byInfo[c.host.Fold(top)], p.HasDistribution = p, true
+			if top, _, _ := strings.Cut(inSite, "/"); strings.HasSuffix(top, "-info") && c.byInfo[c.host.Fold(top)] != p {
+				name, _, _ := strings.Cut(strings.TrimSuffix(top, ".egg-info"), "-")
+				c.byInfo[c.host.Fold(top)], p.Distributions = p, append(p.Distributions, pydist.NormalizeName(name))
 			}
 		}
 	}
-	return p.HasDistribution || !catalog.IsCondaPackage(p.Name) && !p.IsForCPU()
+	return p.Distributions != nil || !catalog.IsCondaPackage(p.Name) && !p.IsForCPU()
 }
 
 // listIn decodes one list of a record. The rest, which has a hash for each file, may run to megabytes.

@@ -88,3 +88,15 @@ func (inv *Inventory) majorOfGCC(path string) int {
 	}
 	return 0
 }
+
+// LacksPythonHeaders reports whether the Python is known to have no Python.h, as Debian's without python3-dev.
+func (inv *Inventory) LacksPythonHeaders() bool {
+	h, python := inv.Host, inv.Process.Python
+	if python == nil || h.Windows || !h.IsAbs(python.BasePrefix) || python.Version == "" {
+		return false
+	}
+	hasHeader := func(dir string) bool { // A free-threaded build adds a letter, and PyPy has a name of its own.
+		return strings.Contains(h.Base(dir), string(python.Version.Truncate(2))) && h.IsFile(h.Join(dir, "Python.h"))
+	}
+	return !slices.ContainsFunc(h.Expand(python.BasePrefix, "include/py*"), hasHeader)
+}

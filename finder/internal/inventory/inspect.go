@@ -93,7 +93,7 @@ func (i *Inspector) inspectFile(t Target, folder string) *Candidate {
 	case !info.Regular:
 		c.Flaw = model.Fail(model.NotFound, model.NotRegular{Path: c.Path})
 	case t.Kind == model.Tool && !info.Executable:
-		c.Flaw = model.Fail(model.NotFound, model.NotExecutable{Path: c.Path})
+		c.Flaw = model.Fail(model.NotFound, model.Say("%s is not executable", c.Path))
 	}
 	return c
 }

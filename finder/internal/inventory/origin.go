@@ -85,11 +85,11 @@ func (o *Origins) inPrefix(path string, p *catalog.Package) Origin {
 		r := o.releases.of(root)
 		origin.Version, origin.Hint = r.versionOf(p), cmp.Or(origin.Hint, o.shapes.HPCMajor(root))
 		// People copy add-ons of any major into a toolkit. Conda's solver allows no such thing.
-		if p.Toolkit != "" || origin.Version != "" {
+		if p.IsToolkits() || origin.Version != "" {
 			origin.Hint = cmp.Or(origin.Hint, r.cuda)
 		}
 	}
-	if origin.Hint == 0 && p.Toolkit != "" {
+	if origin.Hint == 0 && p.IsToolkits() {
 		origin.Hint = o.HeaderRelease(o.host.Dir(path)).Major()
 	}
 	return origin
@@ -105,7 +105,7 @@ func (o *Origins) inSite(site, path string, p *catalog.Package) Origin {
 	case origin.CUDA != 0:
 	case strings.HasPrefix(relative, catalog.TorchFolder):
 		origin.Hint = o.releases.runtimeMajor([]string{o.host.Dir(path)})
-	case p != nil && p.Toolkit != "": // Bundlers drop dist-info. The runtime with the same layout tells.
+	case p.IsToolkits(): // Bundlers drop dist-info. The runtime with the same layout tells.
 		tops := o.host.Expand(site, catalog.WheelNamespace+"/cuda_runtime")
 		origin.Hint = o.releases.runtimeMajor(o.shapes.WheelFolders(tops, model.Library))
 	}

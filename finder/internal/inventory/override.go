@@ -68,7 +68,7 @@ func (c *Candidates) againstLoaded(found *Candidate, variable string) *Candidate
 	case c.host.Same(holder.Path, found.Path):
 		return holder.From(model.Override)
 	default:
-		return found.withFlaw(model.Conflict, model.OverrideNotLoaded{Variable: variable, Path: found.Path, Loaded: holder.Path})
+		return found.withFlaw(model.Conflict, model.Say("%s names %s, but %s is already loaded", variable, found.Path, holder.Path))
 	}
 }
 

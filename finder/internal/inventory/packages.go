@@ -69,7 +69,7 @@ func (p *Packages) Locate(name, cwd string) (*Package, *model.Problem) {
 	case p.host.IsAbs(path) && p.host.Exists(path):
 		return &Package{Name: name, Binaries: []string{path}, IsFile: true}, nil
 	case isPath:
-		return nil, model.Fail(model.NotFound, model.NoSuchPath{Path: path})
+		return nil, model.Fail(model.NotFound, model.Say("%s does not exist", path))
 	}
 	return nil, model.Fail(model.NotFound, model.NoSuchPackage{Name: name})
 }

@@ -43,7 +43,7 @@ func (p *Packages) DeclaredMajors(d *pydist.Distribution) []int {
 	var underExtras []int
 	for _, r := range p.Requirements(d) {
 		if !r.AppliesTo(p.platform, "") {
-			underExtras = append(underExtras, majorsToldBy(r)...)
+			underExtras = append(underExtras, MajorsToldBy(r)...)
 		}
 	}
 	return narrow(p.narrowByRequirements(majorInOwnName(d), d), underExtras)
@@ -52,7 +52,7 @@ func (p *Packages) DeclaredMajors(d *pydist.Distribution) []int {
 // narrowByRequirements lets each requirement that always applies narrow some majors.
 func (p *Packages) narrowByRequirements(majors []int, d *pydist.Distribution) []int {
 	for _, r := range d.Requires(p.platform) {
-		majors = narrow(majors, majorsToldBy(r))
+		majors = narrow(majors, MajorsToldBy(r))
 	}
 	return majors
 }
@@ -62,7 +62,7 @@ func (p *Packages) narrowByRequirements(majors []int, d *pydist.Distribution) []
 func (p *Packages) majorsOfExtrasInUse(d *pydist.Distribution, isWorthReadingAll func() bool) []int {
 	told := func(demands *pydist.Demands, least pydist.Use) (majors []int) {
 		for _, r := range d.Requirements() {
-			if its := majorsToldBy(r); its != nil && !r.AppliesTo(p.platform, "") && demands.Weigh(d, r).Use >= least {
+			if its := MajorsToldBy(r); its != nil && !r.AppliesTo(p.platform, "") && demands.Weigh(d, r).Use >= least {
 				majors = append(majors, its...)
 			}
 		}
@@ -78,8 +78,8 @@ func (p *Packages) majorsOfExtrasInUse(d *pydist.Distribution, isWorthReadingAll
 	return narrow(told(demands, pydist.Evident), told(demands, pydist.Certain))
 }
 
-// majorsToldBy is MajorsOf, except that a requirement of tools alone tells nothing of the package that has it.
-func majorsToldBy(r pydist.Requirement) []int {
+// MajorsToldBy is MajorsOf, except that a requirement of tools alone tells nothing of the package that has it.
+func MajorsToldBy(r pydist.Requirement) []int {
 	if majors := MajorsOf(r); len(majors) > 0 && !bringsOnlyTools(r, majors[0]) {
 		return majors
 	}

@@ -62,7 +62,7 @@ func (w *Walk) inProcess(c *Candidate) *Candidate {
 		c.Committed = w.loaded.liesWithItsFamily(c)
 		return c
 	case w.target.Matches(c.Name):
-		return c.withFlaw(model.Conflict, model.NameTaken{Path: c.Path, SOName: c.Name, Folder: holder.Folder})
+		return c.withFlaw(model.Conflict, model.Say("%s can't be had, because %s is loaded from %s", c.Path, c.Name, holder.Folder))
 	default: // It was asked for under another name, such as a link's.
 		return holder
 	}

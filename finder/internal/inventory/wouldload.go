@@ -119,6 +119,9 @@ func (c loadCheck) examine(object *ldso.Object) {
 	if object.File.ExecStack && c.inv.Loader.RefusesExecStack() {
 		c.add(name, model.Unloadable, model.ExecStack{File: c.describe(object)})
 	}
+	if isOpened := c.Closure.Objects[0].File.Shared; isOpened && object.File.NoOpen {
+		c.add(name, model.Unloadable, model.Say("%s was linked with -z nodlopen, so a running program can't load it", c.describe(object)))
+	}
 	byLibrary := c.missingSymbols(object)
 	for _, needed := range object.File.Needed {
 		c.examineLink(object, needed, byLibrary[needed])

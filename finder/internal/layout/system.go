@@ -60,7 +60,7 @@ func (o *Order) libraryToolkits() (installs []*Install) {
 			continue
 		}
 		only := library.Package
-		if only.Toolkit != "" {
+		if only.IsToolkits() {
 			only = nil
 		}
 		if !isNew(place{dir: o.host.Dir(visible.Path), only: only}) || o.sites.Of(visible.Path) != "" {

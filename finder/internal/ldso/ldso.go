@@ -101,6 +101,9 @@ func (l *Loader) Find(name string, runPath RunPath) string {
 // the same job as the plain file, and we can't tell which of them this CPU runs.
 func (l *Loader) Tries(name string, runPath RunPath) iter.Seq[string] {
 	early, late := l.folders()
+	if runPath.isRunpath {
+		early = l.withoutProgramsRPath(early)
+	}
 	if runPath.First {
 		early = slices.Concat(runPath.Folders, early)
 	} else {
@@ -111,6 +114,22 @@ func (l *Loader) Tries(name string, runPath RunPath) iter.Seq[string] {
 		_ = l.tryEarlyFolders(early, name, offer) && l.tryCache(name, false, offer) && l.tryFolders(late, name, offer) &&
 			l.tryFolders(l.hwcapsOf(slices.Concat(early, late)), name, offer) && l.tryCache(name, true, offer)
 	}
+}
+
+// withoutProgramsRPath takes the program's DT_RPATH, such as the lib of conda's Python, off the start of the loader's
+// path. glibc reports it there, but passes over it for a file that has a DT_RUNPATH.
+func (l *Loader) withoutProgramsRPath(dirs []string) []string {
+	if l.process.Python == nil || l.process.Python.Executable == "" || l.process.LoaderPath == nil {
+		return dirs
+	}
+	program := l.host.Real(l.process.Python.Executable)
+	file, _ := l.Read(program)
+	for _, dir := range l.RunPathOf(program, file).handedDown {
+		if len(dirs) > 0 && l.host.Same(dirs[0], dir) {
+			dirs = dirs[1:]
+		}
+	}
+	return dirs
 }
 
 // tryEarlyFolders is for the library path and the run path, which every name passes through. The

@@ -86,6 +86,16 @@ func (d *Diagnosis) Problems() (count int) {
 	return count
 }
 
+// Unverified counts the packages with that verdict.
+func (d *Diagnosis) Unverified() (count int) {
+	for _, p := range d.Packages {
+		if d.VerdictOf(p) == Unverified {
+			count++
+		}
+	}
+	return count
+}
+
 // OK reports whether there is no problem, and any watched command succeeded.
 func (d *Diagnosis) OK() bool {
 	return d.Problems() == 0 && (d.Command == nil || d.Command.Status == 0)
@@ -101,8 +111,8 @@ func (d *Diagnosis) ProblemsOf(name string) (count int) {
 	return count
 }
 
-// StandingOf returns the verdict on a package, which agrees with the findings.
-func (d *Diagnosis) StandingOf(p Examined) Standing {
+// VerdictOf returns the verdict on a package, which agrees with the findings.
+func (d *Diagnosis) VerdictOf(p Examined) Verdict {
 	switch {
 	case d.ProblemsOf(p.Package) > 0:
 		return HasProblem

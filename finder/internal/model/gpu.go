@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"strconv"
 
 	"cudapathfinder/finder/internal/version"
@@ -49,3 +50,8 @@ type NVMLDevice struct {
 
 // AskNVML runs the NVML at a path. However that fails, the answer has no driver and no GPUs.
 type AskNVML func(path string) NVMLAnswer
+
+// Compare orders capabilities, the oldest first.
+func (c Capability) Compare(other Capability) int {
+	return cmp.Or(cmp.Compare(c.Major, other.Major), cmp.Compare(c.Minor, other.Minor))
+}

@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Evidence is a way in which a package shows that it wants a library.
 type Evidence string
 
@@ -76,6 +78,14 @@ func (n *Need) IsUnmet() bool {
 	return !n.Optional || n.AtLoad()
 }
 
+// Need returns the need for a component, or nil.
+func (n *Needs) Need(component string) *Need {
+	if at := slices.IndexFunc(n.Libraries, func(need Need) bool { return need.Name == component }); at >= 0 {
+		return &n.Libraries[at]
+	}
+	return nil
+}
+
 // Unmet returns the needs that are problems.
 func (n *Needs) Unmet() (unmet []Need) {
 	for _, need := range n.Libraries {
@@ -97,8 +107,8 @@ func (n *Needs) Problems() (problems []*Problem) {
 // OK reports whether the package has no problem, and has code for the GPUs. It may still be unverified.
 func (n *Needs) OK() bool { return len(n.Problems()) == 0 && !n.GPUCode.HasProblem() }
 
-// Standing returns the verdict that the package's own needs give.
-func (n *Needs) Standing() Standing {
+// Verdict returns the verdict that the package's own needs give.
+func (n *Needs) Verdict() Verdict {
 	switch {
 	case !n.OK():
 		return HasProblem

@@ -53,19 +53,10 @@ type (
 		// IsInstalled says whether that Python has cudapathfinder.
 		IsInstalled bool
 	}
-	// Unquotable: a name or a path that the command needs has a character that a shell would not take as text.
-	Unquotable struct{ Word string }
 )
 
 // Notes on a cure.
 type (
-	// OtherMajorInstalled: what is missing is here for another major.
-	OtherMajorInstalled struct {
-		Path string
-		CUDA int
-	}
-	// FetchedFromNVIDIA: PyPI has only a stub of the wheel.
-	FetchedFromNVIDIA struct{ Wheel string }
 	// InToolsEnvironment: the command changes an environment that uv or pipx keeps for one program.
 	InToolsEnvironment struct {
 		Tool      string

@@ -24,11 +24,6 @@ type (
 	}
 	// NotAWheel: the archive doesn't have exactly one dist-info folder with a METADATA.
 	NotAWheel struct{ Found int }
-	// NotIgnorable: a value of --ignore names none of the findings.
-	NotIgnorable struct {
-		Value    string
-		Findings []string
-	}
 )
 
 // WheelUse is a CUDA library that a wheel's binaries use, and the requirement that would supply it.
@@ -107,8 +102,6 @@ type (
 		Folder string
 		By     []string
 	}
-	// BundledCUDA: the wheel holds copies of CUDA's libraries.
-	BundledCUDA struct{ Paths []string }
 	// ForOtherPlatform: some binaries aren't for the wheel's own system and CPU.
 	ForOtherPlatform struct {
 		Paths    []string
@@ -124,11 +117,4 @@ type (
 	NoCommonGPU struct{ Code Code }
 	// GPUNotServed: the packager's own code doesn't serve a GPU that the user named.
 	GPUNotServed struct{ NoCodeForGPU }
-	// UnknownCode: a binary's GPU code can't be read.
-	UnknownCode struct {
-		Binary string
-		Err    error
-	}
-	// WithoutPTX: some binaries have no PTX that a later GPU could use.
-	WithoutPTX struct{ Binaries []string }
 )

@@ -2,63 +2,16 @@ package model
 
 import "cudapathfinder/finder/internal/version"
 
-// LoaderFolder is a folder that the loader reaches, and should not.
-type LoaderFolder struct {
-	Dir string
-	// Variable is the search path that has it, or empty where the loader's own settings do.
-	Variable string
-}
-
 // Release is one version of a distribution.
 type Release struct {
 	Name    string
 	Version version.Version
 }
 
-// Doubted is a package, and some of its doubts.
-type Doubted struct {
-	Name   string
-	Doubts []Doubt
-}
-
 // Findings about the driver.
 type (
-	// NoDriver: there is no driver library.
-	NoDriver struct{}
-	// DamagedDriver: a driver library can't be loaded.
-	DamagedDriver struct{ Flaw Reason }
-	// KernelMismatch: the driver's library and its kernel module are of different versions.
-	KernelMismatch struct {
-		Library File
-		Kernel  version.Version
-	}
-	// DriverUnderWSL: a Linux driver may be loaded in place of the one from Windows.
-	DriverUnderWSL struct {
-		Stray File
-		Own   string
-	}
-	// CompatDriver: a forward-compatibility driver is in use. Newer is the machine's, if that is newer.
-	CompatDriver struct {
-		Library File
-		Newer   version.Version
-		// Refused says that the GPU is of a sort that no such driver serves.
-		Refused bool
-		Folder  LoaderFolder
-	}
-	// StubsOnPath: the loader would take stubs from a folder on the library path.
-	StubsOnPath struct{ Folder LoaderFolder }
-	// StubAsDriver: the loader would take a stub from one of its own folders for the driver.
-	StubAsDriver struct{ Path string }
-	// UnreachedDriver: the driver lies where the loader doesn't look. Variable steers the loader.
-	UnreachedDriver struct{ Folder, Variable string }
-	// MissingDriverFile: the driver is here without one of its files. NeededBy links the file, or else
-	// the driver itself opens it, for Purpose.
-	MissingDriverFile struct{ Name, NeededBy, Purpose string }
-	// PTXTooNew: a compiler writes PTX that the driver can't compile. Reaches is the driver's own release.
-	PTXTooNew struct {
-		Compiler        ToolchainPiece
-		Driver, Reaches version.Version
-	}
+	// MissingDriverFile: the driver is here without a file that NeededBy links or opens.
+	MissingDriverFile struct{ Name, NeededBy string }
 )
 
 // Findings about packages.
@@ -71,20 +24,10 @@ type (
 		NeededBy, Name, Path string
 		Instead              Reason
 	}
-	// NotVerified: some packages' binaries load, or get the right copies, only if a guess holds.
-	NotVerified struct{ Packages []Doubted }
-	// RivalCopy: a package's own preloader may take another major's libraries, which have the same SONAMEs.
+	// RivalCopy: a package's own preloader was seen to take another major's libraries, which have the same SONAMEs.
 	RivalCopy struct {
-		Preloader string
-		Paths     []string
+		Path      string
 		Has, Want int
-		// IsSeen says that a trial saw it do so.
-		IsSeen bool
-	}
-	// Unusable: a component is installed, but no request can have it.
-	Unusable struct {
-		Name    string
-		Problem *Problem
 	}
 )
 
@@ -104,19 +47,6 @@ type (
 	UnfitPair struct{ Reason Reason }
 	// MixedFamily: two members of a family are of different releases.
 	MixedFamily struct{ First, Second File }
-	// ForeignPart: a library lacks a part, and may open another release's.
-	ForeignPart struct {
-		Library, Part File
-		Name          string
-		Folder        LoaderFolder
-	}
-	// Shadowed: without a preload, the loader would take Other in place of Own, and likewise More.
-	Shadowed struct {
-		Own, Other File
-		More       []string
-		// Folder is set where it should be taken off the library path.
-		Folder LoaderFolder
-	}
 )
 
 // Findings about wheels.
@@ -125,6 +55,11 @@ type (
 	Collision struct {
 		First, Second Release
 		Paths         []string
+	}
+	// CondaFilesGone: conda lists a package whose Python Distribution is no longer installed.
+	CondaFilesGone struct {
+		Package      Release
+		Distribution string
 	}
 	// Placeholder: a wheel only reserves its name. Real is the one for the major.
 	Placeholder struct {
@@ -178,24 +113,32 @@ type (
 	}
 )
 
-// Findings about variables.
-type (
-	// StaleRoot: a variable that names an install leads nowhere, or to nothing of CUDA.
-	StaleRoot struct {
-		Variable, Path string
-		Fault          PathFault
-		Windows        bool
+// IsOutOfReach holds for a library that is installed, and that a preload would give.
+func IsOutOfReach(reason Reason) bool {
+	switch reason.(type) {
+	case Unreached, RivalCopy:
+		return true
 	}
-	// StaleOverride: CUDAPATHFINDER_LIB_<NAME> makes every request for its library fail.
-	StaleOverride struct{ Problem *Problem }
-	// StaleMajor: a variable asks for a major that is not installed.
-	StaleMajor struct {
-		Variable string
-		CUDA     int
-		Windows  bool
+	return false
+}
+
+// LibrariesOf returns the names or the paths of the libraries that a reason is about.
+func LibrariesOf(reason Reason) []string {
+	switch r := reason.(type) {
+	case Missing:
+		return []string{r.Target.Name}
+	case MissingDependencies:
+		return r.Names
+	case MissingDriverFile:
+		return []string{r.Name}
+	case MissingSymbols:
+		return []string{r.Library.Path}
+	case Unreached:
+		return []string{r.Name}
+	case UnfitPair:
+		return LibrariesOf(r.Reason)
+	case BrokenRequirement:
+		return []string{r.Required.Name}
 	}
-	// RootsDiffer: CUDA_HOME and CUDA_PATH name different folders.
-	RootsDiffer struct{ Home, Path string }
-	// StaleEntry: the library path has a CUDA folder that doesn't exist.
-	StaleEntry struct{ Folder LoaderFolder }
-)
+	return nil
+}

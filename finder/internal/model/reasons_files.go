@@ -33,19 +33,12 @@ type (
 	Stub struct{ Path string }
 	// NotRegular: it is a folder, a device or the like.
 	NotRegular struct{ Path string }
-	// NotExecutable: it is a tool that lacks the execute bit.
-	NotExecutable struct{ Path string }
 	// Impostor: its file name is one library's, and its SONAME another's.
 	Impostor struct{ Path, SOName string }
 )
 
 // Reasons why a sound file doesn't fit one request.
 type (
-	// WrongMajor: it is for another CUDA major.
-	WrongMajor struct {
-		Path      string
-		Has, Want int
-	}
 	// TooOld: it is older than the minimum that was asked for.
 	TooOld struct {
 		File    File
@@ -60,10 +53,6 @@ type (
 	Outranked struct{ By Preference }
 	// SplitFamily: it lies apart from Other, which it is released together with.
 	SplitFamily struct{ Path, Other string }
-	// NameTaken: another file with its SONAME is loaded, from Folder.
-	NameTaken struct{ Path, SOName, Folder string }
-	// NotItsSOName: NeededBy links it by a name that the loader won't know it by, once it is loaded.
-	NotItsSOName struct{ Path, Name, NeededBy string }
 	// MissingSymbols: Library lacks symbols that NeededBy takes from it.
 	MissingSymbols struct {
 		NeededBy, Library File
@@ -81,8 +70,6 @@ type (
 	ExecStack struct{ File File }
 	// OldRuntime: it needs a symbol version, such as GLIBCXX_3.4.32, that the C or C++ runtime lacks.
 	OldRuntime struct{ Path, Version, Runtime, RuntimeName string }
-	// OverrideNotLoaded: a variable names it, but another copy is loaded.
-	OverrideNotLoaded struct{ Variable, Path, Loaded string }
 )
 
 // Preference is why one copy is tried before another.
@@ -123,11 +110,6 @@ type (
 	}
 	// MajorConflict: two parts of one request call for different majors.
 	MajorConflict struct{ First, Second Major }
-	// BuiltForOtherMajor: a package can't use the major that was asked for.
-	BuiltForOtherMajor struct {
-		Package   string
-		Has, Want int
-	}
 	// DriverTooOld: the driver can't run a major. For a load, that is only a warning.
 	DriverTooOld struct {
 		// Path is a file that is built for the major, or empty.
@@ -138,12 +120,6 @@ type (
 	}
 	// NoBuildRuns: each of some binaries has a problem.
 	NoBuildRuns struct{ Builds []Build }
-	// NoSuchModule: one of an extension's builds is not installed.
-	NoSuchModule struct{ Name string }
-	// OtherBuildLoaded: a build would run, but the process has another already.
-	OtherBuildLoaded struct{ Path string }
-	// DriverDamaged: the only driver here has a flaw.
-	DriverDamaged struct{ Flaw *Problem }
 	// LoaderRefused: the loader refused a step, after it had accepted those in Kept.
 	LoaderRefused struct {
 		Path, Said string
@@ -211,8 +187,6 @@ type (
 	StubDriver struct{ Path string }
 	// NotPreloaded: a binary's libraries, or one that it opens late, were left out.
 	NotPreloaded struct{ Problem *Problem }
-	// ReadInPart: a binary's libraries were preloaded, though the reader had a complaint.
-	ReadInPart struct{ Problem *Problem }
 	// DoubtfulBuild: a build is taken that needs no CUDA in place of those in Problem, or else though it is among them.
 	DoubtfulBuild struct {
 		Path      string

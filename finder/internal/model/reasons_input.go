@@ -33,18 +33,10 @@ type (
 		Of    Choice
 		Value string
 	}
-	// NoSuchPath: nothing is at a path that was given.
-	NoSuchPath struct{ Path string }
 	// NoSuchPackage: a name is no module, distribution or file.
 	NoSuchPackage struct{ Name string }
-	// NoBeside: beside= is a path that doesn't exist, or else a library that is not loaded.
-	NoBeside struct{ Path, Library string }
-	// NoBinaries: there is nothing to choose from.
-	NoBinaries struct{}
 	// NotInWheels: components to bundle are in no installed wheel. Supplied are those that are.
 	NotInWheels struct{ Names, Supplied []string }
-	// MalformedRequest: the request is not in the wire format.
-	MalformedRequest struct{ Err error }
 )
 
 // Choice is a key of a request whose value is one of a few.
@@ -59,16 +51,4 @@ const (
 )
 
 // Reasons why cudapathfinder itself could not do its work.
-type (
-	// DiskExhausted: the process ran out of descriptors or memory, so a miss would prove nothing.
-	DiskExhausted struct{ Err error }
-	// MixedRelease: the Python package and its library are of different versions.
-	MixedRelease struct{ Package, Library string }
-	// Overtaken: other threads kept loading libraries between each plan and its steps.
-	Overtaken struct{}
-	// Bug: our code panicked.
-	Bug struct {
-		Cause any
-		Stack string
-	}
-)
+type ()

@@ -39,36 +39,10 @@ type (
 	}
 	// NoCacheFolder: no variable leads to a place for views.
 	NoCacheFolder struct{}
-	// SeparatorInPath: a folder can't go on a search path, since its name would be split.
-	SeparatorInPath struct{ Dir, Variable string }
-	// ColonInRunPath: a folder can't go on a run path, which the loader splits at colons.
-	ColonInRunPath struct{ Dir string }
-	// SONAMEClash: two packages want different copies of one library, which a process can load only once.
-	SONAMEClash struct {
-		Name          string
-		First, Second Wanter
-	}
-	// BadActivation: the activation file is damaged, or else is of a later Format.
-	BadActivation struct{ Format string }
-	// NothingToActivate: no package, or no site-packages folder, was given.
-	NothingToActivate struct{}
-	// NotImportable: a name to activate is a file's.
-	NotImportable struct{ Name string }
-	// WantsNoCUDA: a package to activate wants no CUDA library.
-	WantsNoCUDA struct{ Package string }
 )
 
 // Warnings of a view or an activation.
 type (
-	// LeftOut: a library doesn't fit the rest of a view.
-	LeftOut struct {
-		Name    string
-		Problem *Problem
-	}
-	// KeptOffPath: a library is left out of a view, where it would outrank a package's own copy.
-	KeptOffPath struct{ Name, Package, Own string }
-	// OutranksOwn: a library that was asked for is in a view, though it outranks a package's own copy.
-	OutranksOwn struct{ Name, Package, Own string }
 	// NoCompiler: a build has no nvcc of its major. OnPath is another's, which it would run, or empty.
 	NoCompiler struct {
 		CUDA   int
@@ -79,10 +53,5 @@ type (
 	UnmatchedCompiler struct {
 		Mismatch Reason
 		Cure     Cure
-	}
-	// UnmetNeed: a package would not get a library that it wants.
-	UnmetNeed struct {
-		Package, Name string
-		Problem       *Problem
 	}
 )

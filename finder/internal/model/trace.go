@@ -34,7 +34,7 @@ type Place struct {
 	// Where is a folder or a root. It is empty if Via led nowhere.
 	Where    string
 	Skipped  Skip
-	Verdicts []*Verdict
+	Verdicts []*Weighed
 }
 
 // Via is what led to a place: a label such as "CUDA_HOME" or "sys.path", or else a relation to a file.
@@ -65,8 +65,8 @@ type Skip struct {
 	Err error
 }
 
-// Verdict is what became of one candidate.
-type Verdict struct {
+// Weighed is what became of one candidate.
+type Weighed struct {
 	Path string
 	CUDA int
 	// Chosen is set on a member of the plan. Otherwise Reason is why not, if it was weighed at all.

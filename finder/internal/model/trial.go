@@ -62,9 +62,21 @@ type Seen struct {
 	Load      *FailedLoad
 }
 
-// LacksModule reports whether the import failed for want of a Python module.
-func (s Seen) LacksModule() bool {
-	return len(s.Raised) > 0 && strings.HasPrefix(s.Raised[0], "ModuleNotFoundError:")
+// ErrorText returns all the words of the import's error.
+func (s Seen) ErrorText() string {
+	if s.Raised == nil {
+		return s.LastWords
+	}
+	return strings.Join(s.Raised, "\n")
+}
+
+// AbsentModule returns the top-level module for want of which the import failed, or "".
+func (s Seen) AbsentModule() string {
+	rest, isAbsent := strings.CutPrefix(s.ErrorText(), "ModuleNotFoundError: No module named '")
+	if name, _, _ := strings.Cut(rest, "'"); isAbsent && !strings.Contains(name, ".") {
+		return name
+	}
+	return ""
 }
 
 // WatchedCommand is how the user's own command ended.
@@ -77,14 +89,8 @@ type WatchedCommand struct {
 	IsWatched, HasGaps bool
 }
 
-// WatchGap is why some loads went unseen, as the auditor and _loader_log.py name it.
-type WatchGap string
+// Works reports whether cuInit was called, and succeeded.
+func (a *CuInitAnswer) Works() bool { return a.Returned(0) }
 
-// The gaps.
-const (
-	FullLog      WatchGap = "full-log"
-	NoLog        WatchGap = "no-log"
-	NoAuditor    WatchGap = "no-auditor"
-	OldGlibc     WatchGap = "old-glibc"
-	NoRoomForTLS WatchGap = "static-tls"
-)
+// Returned reports whether cuInit was called, and returned a code.
+func (a *CuInitAnswer) Returned(code int) bool { return a != nil && a.Answered && a.Code == code }

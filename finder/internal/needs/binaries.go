@@ -8,6 +8,7 @@ import (
 	"cudapathfinder/finder/internal/ldso"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
+	"cudapathfinder/finder/internal/session"
 )
 
 // Outcome is what would become of one of a package's binaries.
@@ -32,7 +33,7 @@ type lack struct {
 }
 
 func (r *reading) judgeBinaries() {
-	for _, b := range r.account.Binaries {
+	for _, b := range r.usage.Binaries {
 		o := &Outcome{Binary: b}
 		if r.onlyPlans {
 			r.plan(o)
@@ -50,12 +51,12 @@ func (r *reading) judge(o *Outcome) {
 	o.Load = r.inv.WouldLoad(o.Binary.Path, before)
 	refused, others := r.aboutCUDA(o.Load)
 	if len(refused) == 0 && r.preloader.Loading != model.ByPreload {
-		o.found, o.faults = r.loadersCopies(o), others
+		o.found, o.faults = r.copiesInClosure(o), others
 		return
 	}
 	if !r.plan(o) {
 		if len(refused) == 0 { // Our checks are stricter than the loader, which has the last word.
-			o.found, o.lacks, o.faults = r.loadersCopies(o), nil, nil
+			o.found, o.lacks, o.faults = r.copiesInClosure(o), nil, nil
 		}
 		o.faults = append(o.faults, others...)
 		return
@@ -73,7 +74,7 @@ func (r *reading) judge(o *Outcome) {
 func (r *reading) plan(o *Outcome) bool {
 	resolver := r.session.Resolver
 	// A binary whose links tell a major keeps that, so that a conflict is put down to the binary.
-	if !r.account.Package.IsFile && o.Binary.LinkedMajors() == nil {
+	if !r.usage.Package.IsFile && o.Binary.LinkedMajors() == nil {
 		resolver = resolver.WithMajor(r.major)
 	}
 	plan, _, problem := resolver.Resolve(model.Request{Binaries: []string{o.Binary.Path}})
@@ -92,7 +93,7 @@ func (r *reading) plan(o *Outcome) bool {
 // addLack lists a problem under a component if that is wanted, and otherwise under the first that the binary wants.
 func (r *reading) addLack(o *Outcome, component string, problem *model.Problem) {
 	var wanted []string
-	for _, w := range r.account.Wants {
+	for _, w := range r.usage.Wants {
 		if w.Binary == o.Binary && w.Evidence.AtLoad() {
 			wanted = append(wanted, w.Target.Component)
 		}
@@ -122,8 +123,8 @@ func isOfLibrary(symbol string) bool {
 	return library != nil && !library.Driver
 }
 
-// loadersCopies returns the CUDA libraries in a binary's closure.
-func (r *reading) loadersCopies(o *Outcome) (found []model.Found) {
+// copiesInClosure returns the CUDA libraries in a binary's closure.
+func (r *reading) copiesInClosure(o *Outcome) (found []model.Found) {
 	for _, object := range o.Load.Closure.Objects {
 		if t := r.inv.FileTarget(r.inv.Host.Base(object.Path)); !t.IsForeign() && !t.ID.Part {
 			found = append(found, *r.copyAt(object.Path, t))
@@ -169,16 +170,29 @@ func (r *reading) addUnreached(o *Outcome, fault inventory.Fault) {
 // unreached returns the problem of a library that the loader doesn't give. Instead is the trouble with the copy
 // that it takes, or nil. A wheel's copy is for an installer to mend, and any other only stands in the way.
 func (r *reading) unreached(neededBy string, t inventory.Target, instead *model.Problem) *model.Problem {
-	planned, problem := r.session.Resolver.WithMajor(r.major).Find(model.Library, t.Name)
+	miss := model.Unreached{NeededBy: neededBy, Name: t.Name}
+	if instead != nil {
+		miss.Instead = instead.Reason
+	}
+	problem := OutOfReach(r.session, r.major, miss)
+	symbols, lacksSymbols := miss.Instead.(model.MissingSymbols)
+	if model.IsOutOfReach(problem.Reason) && lacksSymbols && r.inv.Sites.IsWheelFile(symbols.Library.Path, t.Package()) {
+		return instead
+	}
+	return problem
+}
+
+// OutOfReach returns why the loader missed a CUDA library: it is absent, or else it lies where the loader doesn't look.
+// The major, which may be zero, is that of whoever wants it.
+func OutOfReach(s *session.Session, major int, miss model.Unreached) *model.Problem {
+	resolver := s.Resolver
+	if major != 0 && s.Inventory.FileTarget(miss.Name).ID.Serves(major) {
+		resolver = resolver.WithMajor(major)
+	}
+	found, problem := resolver.Find(model.Library, miss.Name)
 	if problem != nil {
 		return problem
 	}
-	reason := model.Unreached{NeededBy: neededBy, Name: t.Name, Path: planned.Path}
-	if instead != nil {
-		if symbols, ok := instead.Reason.(model.MissingSymbols); ok && r.inv.Sites.IsWheelFile(symbols.Library.Path, t.Package()) {
-			return instead
-		}
-		reason.Instead = instead.Reason
-	}
-	return model.Fail(model.NotFound, reason)
+	miss.Path = found.Path
+	return model.Fail(model.NotFound, miss)
 }

@@ -1,6 +1,7 @@
 package needs
 
 import (
+	"maps"
 	"slices"
 
 	"cudapathfinder/finder/internal/inventory"
@@ -57,7 +58,7 @@ func (r *reading) otherOwner(path string) *pydist.Distribution {
 		return nil
 	}
 	holders := r.inv.Packages.Holders(r.inv.Tidy(path))
-	isOwn := func(held inventory.Held) bool { return slices.Contains(r.account.Package.Distributions, held.By) }
+	isOwn := func(held inventory.Held) bool { return slices.Contains(r.usage.Package.Distributions, held.By) }
 	if len(holders) == 0 || slices.ContainsFunc(holders, isOwn) {
 		return nil
 	}
@@ -97,31 +98,50 @@ func (r *reading) findFirstLoad(t inventory.Target) bool {
 	if r.preloader.Loading != model.ByLoader || r.inv.Host.Windows {
 		return true
 	}
-	brought, neighbours := r.broughtByEach(r.outcomes), slices.DeleteFunc(r.neighbours(nil), func(d *pydist.Distribution) bool { return !r.Wants.UsesCUDA(d) })
+	return r.isReachedByOwnBinary(t) || r.isBroughtByNeighbour(t)
+}
+
+// isReachedByOwnBinary reports whether one of the package's binaries links a library and finds it. Once that has
+// loaded, the others have it too, as OpenMM's plug-ins do.
+func (r *reading) isReachedByOwnBinary(t inventory.Target) bool {
+	for _, o := range r.outcomes {
+		for _, m := range o.Binary.Members {
+			isOwn := m != o.Binary.Member && slices.Contains(r.usage.Package.Binaries, r.inv.Tidy(m.Path))
+			findsIt := func(name string) bool {
+				c := r.inv.LoadersCopy(name, m.RunPath)
+				return t.Matches(name) && c != nil && slices.ContainsFunc(m.RunPath.Folders, func(dir string) bool { return r.inv.Host.Same(dir, c.Folder) })
+			}
+			if isOwn && slices.ContainsFunc(m.File.Needed, findsIt) {
+				return true
+			}
+		}
+	}
+	return isAmong(r.broughtByEach(r.outcomes), t)
+}
+
+func isAmong(loaded ldso.Preloaded, t inventory.Target) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(loaded)), t.Matches)
+}
+
+// isBroughtByNeighbour reports whether a package that this one requires or links loads a library, or may.
+func (r *reading) isBroughtByNeighbour(t inventory.Target) bool {
+	neighbours := slices.DeleteFunc(r.neighbours(nil), func(d *pydist.Distribution) bool { return !r.Wants.UsesCUDA(d) })
 	for _, o := range r.outcomes {
 		for _, d := range o.Frameworks {
 			neighbours = appendNew(neighbours, d)
 		}
 	}
 	mayLoadIt := func(doubt model.Doubt) bool { return doubt.Guess == model.LoadedByOwnCode && doubt.Name == t.Component }
-	for _, d := range neighbours {
-		if survey := r.Installed(d); survey != nil && slices.ContainsFunc(survey.Doubts, mayLoadIt) {
-			return true
-		}
-		brought.Add(r.broughtBy(d))
-	}
-	for name := range brought {
-		if t.Matches(name) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(neighbours, func(d *pydist.Distribution) bool {
+		survey := r.Installed(d)
+		return survey != nil && slices.ContainsFunc(survey.Doubts, mayLoadIt) || isAmong(r.broughtBy(d), t)
+	})
 }
 
 // neighbours returns the distributions that the package requires directly, and the owners of some files.
 func (r *reading) neighbours(files []model.File) (neighbours []*pydist.Distribution) {
 	var names []string
-	for _, d := range r.account.Package.Distributions {
+	for _, d := range r.usage.Package.Distributions {
 		for _, requirement := range d.Requires(r.inv.Platform()) {
 			names = append(names, requirement.Name)
 		}

@@ -17,15 +17,15 @@ type answer struct {
 	want    wants.Want
 	found   *model.Found
 	problem *model.Problem
-	// hurt are the binaries that can't be loaded for that problem.
-	hurt []string
+	// affected are the binaries that can't be loaded for that problem.
+	affected []string
 }
 
-// needs returns a need for each library that the account wants.
+// needs returns a need for each library that the usage wants.
 func (r *reading) needs() (needs []model.Need) {
 	var libraries []*catalog.Library
 	answers := map[*catalog.Library]answer{}
-	for _, w := range r.account.Wants {
+	for _, w := range r.usage.Wants {
 		if library := w.Target.ID.Library; !slices.Contains(libraries, library) {
 			libraries, answers[library] = append(libraries, library), r.heldToMajor(r.heldToMinimum(r.answerFor(library)))
 		}
@@ -35,7 +35,7 @@ func (r *reading) needs() (needs []model.Need) {
 		return a.found != nil || a.want.Evidence.AtLoad()
 	}
 	for _, library := range libraries {
-		needs = append(needs, r.needOf(answers[library], r.account.SeemsOptional(library, r.major, gets)))
+		needs = append(needs, r.needOf(answers[library], r.usage.SeemsOptional(library, r.major, gets)))
 	}
 	return needs
 }
@@ -48,10 +48,13 @@ func (r *reading) needOf(a answer, isOptional bool) model.Need {
 	}
 	switch {
 	case a.problem == nil:
-		r.doubtRival(a.found)
+		if r.isUnaccountedFor(a) {
+			miss := model.Unreached{NeededBy: a.want.By, Name: a.found.SOName, Path: a.found.Path}
+			r.doubt(model.ReachesItsOwnWay, need.Name, model.Fail(model.NotFound, miss), "")
+		}
 	case need.IsUnmet() || need.Driver:
 	case need.AtLoad():
-		r.doubt(model.SeemsOptional, need.Name, a.problem, a.hurt...)
+		r.doubt(model.SeemsOptional, need.Name, a.problem, a.affected...)
 	case a.want.Evidence == model.Required:
 		r.doubt(model.UnderExtra, need.Name, a.problem, "")
 	default:
@@ -71,7 +74,7 @@ func (r *reading) doubt(guess model.Guess, name string, problem *model.Problem, 
 // byStrength returns a library's wants, the strongest first. A whole file name is stronger than a bare one.
 func (r *reading) byStrength(library *catalog.Library) []wants.Want {
 	strength := []model.Evidence{model.Linked, model.Called, model.Named, model.Required}
-	return slices.SortedStableFunc(slices.Values(r.account.For(library)), func(a, b wants.Want) int {
+	return slices.SortedStableFunc(slices.Values(r.usage.For(library)), func(a, b wants.Want) int {
 		return cmp.Or(slices.Index(strength, a.Evidence)-slices.Index(strength, b.Evidence), len(b.Target.FileName)-len(a.Target.FileName))
 	})
 }
@@ -83,7 +86,7 @@ func (r *reading) answerFor(library *catalog.Library) answer {
 	for _, o := range r.outcomes {
 		for _, each := range o.lacks {
 			if each.component == library.Name && !r.isExcused(each.problem, o.Binary.Path) {
-				a.problem, a.hurt = cmp.Or(a.problem, each.problem), appendNew(a.hurt, o.Binary.Path)
+				a.problem, a.affected = cmp.Or(a.problem, each.problem), appendNew(a.affected, o.Binary.Path)
 			}
 		}
 		if at := slices.IndexFunc(o.found, func(found model.Found) bool { return found.Name == library.Name }); at >= 0 && a.found == nil {
@@ -91,7 +94,7 @@ func (r *reading) answerFor(library *catalog.Library) answer {
 		}
 	}
 	if a.problem != nil {
-		return answer{a.want, nil, a.problem, a.hurt}
+		return answer{a.want, nil, a.problem, a.affected}
 	}
 	if a.found != nil && (a.want.Evidence.AtLoad() || a.want.Target.Matches(a.found.SOName)) {
 		return a
@@ -157,18 +160,17 @@ func isOfOtherMajor(c *inventory.Candidate, major int) bool {
 	return c.CUDA != 0 && major != 0 && c.CUDA != major
 }
 
-// doubtRival looks for another major's wheel with the same SONAME, such as libcusparse.so.12. A package's own
-// preloader, which searches folders by name, may not tell the two apart.
-func (r *reading) doubtRival(own *model.Found) {
-	if r.preloader.Loading != model.ByOwnPreloader || own.Source != model.Wheel || r.HasLoaded(own.Path) {
-		return
+// isUnaccountedFor holds for a library that a package with binaries requires, where no name, run path or trial shows how
+// they come by it. A Rust extension makes up NVRTC's name as it runs, and the loader then misses the wheel.
+func (r *reading) isUnaccountedFor(a answer) bool {
+	if !a.want.IsCertainRequirement() || r.onlyPlans || len(r.outcomes) == 0 || r.isActivated(r.usage.Package) || r.importedCopy(a.want.Target) != nil {
+		return false
 	}
-	for _, c := range r.inv.Candidates.List(r.inv.FileTarget(own.SOName)) {
-		if c.Source == model.Wheel && c.Flaw == nil && isOfOtherMajor(c, own.CUDA) {
-			rival := model.RivalCopy{Preloader: r.preloader.Path, Paths: []string{c.Path}, Has: c.CUDA, Want: own.CUDA}
-			r.doubt(model.TakesOwnMajor, own.Name, model.Fail(model.Conflict, rival), "")
-		}
-	}
+	reachesIt := func(m *inventory.Member) bool { return r.inv.LoadersCopy(a.found.SOName, m.RunPath) != nil }
+	bringsIt := func(found model.Found) bool { return found.Name == a.found.Name }
+	return !slices.ContainsFunc(r.outcomes, func(o *Outcome) bool {
+		return slices.ContainsFunc(o.found, bringsIt) || slices.ContainsFunc(o.Binary.Members, reachesIt)
+	}) && !r.isBroughtByNeighbour(a.want.Target)
 }
 
 // isIsolatedFrom reports whether the package would miss a library even once that is installed.
@@ -177,7 +179,7 @@ func (r *reading) isIsolatedFrom(component string) bool {
 		h := r.inv.Host
 		return strings.Contains(dir, "/"+catalog.WheelNamespace+"/") || r.inv.Shapes.IsConda(h.Dir(h.WithoutDots(dir)))
 	}
-	return r.preloader.Loading == model.ByLoader && slices.ContainsFunc(r.account.Wants, func(w wants.Want) bool {
+	return r.preloader.Loading == model.ByLoader && slices.ContainsFunc(r.usage.Wants, func(w wants.Want) bool {
 		return w.Target.Component == component && w.Binary != nil && !w.Target.Driver && !w.RunPath.Unsure &&
 			!slices.ContainsFunc(w.RunPath.Folders, isFilledByInstaller) && len(r.frameworksOf(w.Binary)) == 0
 	})

@@ -14,7 +14,7 @@ import (
 // for an extra. Installers forget an extra's minimum once the install is over.
 func (r *reading) heldToMinimum(a answer) answer {
 	library := a.want.Target.ID.Library
-	certain, underExtras := minimumsOf(r.account.For(library))
+	certain, underExtras := minimumsOf(r.usage.For(library))
 	path := a.installedPath()
 	if path == "" || certain == "" && underExtras == "" {
 		return a

@@ -1,7 +1,7 @@
 // Package needs says what a package or a binary would get of what it wants, and how sure that is. It knows no
 // package by name, and imports none.
 //
-// Package wants gives the account of a package. A survey then passes through these files, and decides each thing once:
+// Package wants gives the usage of a package. A survey then passes through these files, in turn:
 //
 //	surveyor.go    the major, and the steps below
 //	binaries.go    whether each binary would load, by itself or after a preload
@@ -28,36 +28,28 @@ type Survey struct {
 	Subject *inventory.Package
 	// Major is the CUDA major that the package calls for, or zero if any will do.
 	Major int
-	// Accounts are the subject's, and then those of any dependencies to which it leaves CUDA. Each is of the
+	// Usages are the subject's, and then those of any dependencies to which it leaves CUDA. Each is of the
 	// build for that major.
-	Accounts []*wants.Account
+	Usages []*wants.Usage
 	// Outcomes has one entry for each of their binaries.
 	Outcomes []*Outcome
 	// isIsolated says that its run paths lead to no folder that an installer would put a missing library in.
 	isIsolated bool
 }
 
-// wants returns those of every account.
+// wants returns those of every usage.
 func (survey *Survey) wants() (all []wants.Want) {
-	for _, account := range survey.Accounts {
-		all = append(all, account.Wants...)
+	for _, usage := range survey.Usages {
+		all = append(all, usage.Wants...)
 	}
 	return all
 }
 
-// need returns the need for a component, or nil.
-func (survey *Survey) need(component string) *model.Need {
-	if at := slices.IndexFunc(survey.Libraries, func(need model.Need) bool { return need.Name == component }); at >= 0 {
-		return &survey.Libraries[at]
-	}
-	return nil
-}
-
 // Packages returns those that use CUDA: the one that was asked about, or else its dependencies.
 func (survey *Survey) Packages() (packages []*inventory.Package) {
-	for _, account := range survey.Accounts {
-		if len(survey.Accounts) == 1 || account.HasOwnUse() {
-			packages = append(packages, account.Package)
+	for _, usage := range survey.Usages {
+		if len(survey.Usages) == 1 || usage.HasOwnUse() {
+			packages = append(packages, usage.Package)
 		}
 	}
 	return packages
@@ -75,8 +67,8 @@ func (survey *Survey) Distributions() (distributions []*pydist.Distribution) {
 // leaves CUDA, as faster-whisper does to ctranslate2.
 func (survey *Survey) GPUSubject() gpucode.Subject {
 	subject := gpucode.Subject{Name: survey.Package, Binaries: slices.Clone(survey.Subject.Binaries)}
-	for _, account := range survey.Accounts[1:] {
-		for _, b := range account.Binaries {
+	for _, usage := range survey.Usages[1:] {
+		for _, b := range usage.Binaries {
 			subject.Binaries = append(subject.Binaries, b.Path)
 		}
 	}
@@ -91,7 +83,8 @@ func (survey *Survey) GPUSubject() gpucode.Subject {
 // UnmetWarnings tell of the needs that aren't met.
 func (survey *Survey) UnmetWarnings() (warnings []model.Warning) {
 	for _, need := range survey.Unmet() {
-		warnings = append(warnings, model.UnmetNeed{Package: survey.Package, Name: need.Name, Problem: need.Problem})
+		warnings = append(warnings, model.Say("%s wants %s, but %s", survey.Package, need.Name, model.CauseOf{Reason: need.Problem.Reason}).
+			Then(`"cudapathfinder needs" gives the fix.`))
 	}
 	return warnings
 }

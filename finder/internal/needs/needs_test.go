@@ -79,31 +79,31 @@ func TestWhatAPackageReallyGets(t *testing.T) {
 			engine(m)
 			app(m, binary{Needed: []string{"libcudart.so.12", "libc10.so"}, Imports: calls("start")}, "engine")
 		}},
-		{name: "a symbol that the framework lacks, beside a sound helper", cause: "stop, which the libraries of engine 1.0 lack", setUp: func(m machine) {
+		{name: "a symbol that the framework lacks, beside a sound helper", doubt: "for want of a symbol", setUp: func(m machine) {
 			engine(m)
 			helper := m.Library("app/_util.so", binary{Needed: linksRuntime, RunPath: toRuntime})
 			m.Package("app", []string{"engine"}, helper, m.Library("app/_ops.so", binary{Needed: []string{"libc10.so"}, Imports: calls("stop")}))
 		}},
-		{name: "a build for each release of the framework", doubt: "seem optional", setUp: func(m machine) {
+		{name: "a build for each release of the framework", doubt: "may not need them", setUp: func(m machine) {
 			engine(m)
 			build := func(symbol string) string {
 				return m.Library("app/"+symbol+".so", binary{Needed: []string{"libc10.so", "libcudart.so.12"}, Imports: calls(symbol)})
 			}
 			m.Package("app", []string{"engine"}, build("start"), build("stop"))
 		}},
-		{name: "only builds that are named for other releases", doubt: "seem optional", setUp: func(m machine) {
+		{name: "a symbol that the framework lacks, in the only binary", cause: "stop, which the libraries of engine 1.0 lack", setUp: func(m machine) {
 			engine(m)
-			m.Package("app", []string{"engine"}, m.Library("app/ops_engine12.so", binary{Needed: []string{"libc10.so", "libcudart.so.12"}, Imports: calls("stop")}))
+			m.Package("app", []string{"engine"}, m.Library("app/_ops.so", binary{Needed: []string{"libc10.so", "libcudart.so.12"}, Imports: calls("stop")}))
 		}},
 		{name: "a framework that has its own preloader", doubt: "preloads", setUp: func(m machine) {
 			m.Package("engine", []string{"cuda-pathfinder"}, m.Plain("engine/libengine.so", linksRuntime...))
 			app(m, binary{Needed: []string{"libengine.so"}}, "engine")
 		}},
-		{name: "a symbol of its own other binary", doubt: "some symbols", setUp: func(m machine) {
+		{name: "a symbol of its own other binary", doubt: "a symbol", setUp: func(m machine) {
 			provider := m.Library("app/libprovider.so", binary{Needed: linksRuntime, RunPath: toRuntime, Imports: calls("host")})
 			m.Package("app", nil, provider, m.Library("app/libshared.so", binary{Defines: []string{"host"}}))
 		}},
-		{name: "a helper doesn't excuse the only binary for CUDA", cause: "libmpi.so.40", setUp: func(m machine) {
+		{name: "one of two binaries lacks a library of the system's", doubt: "libmpi.so.40", setUp: func(m machine) {
 			m.Package("app", nil, m.Plain("app/_util.so"), m.Library("app/_core.so", binary{Needed: []string{"libmpi.so.40", "libcudart.so.12"}, RunPath: toRuntime}))
 		}},
 		{name: "a name in Python alone", doubt: "may never open", setUp: func(m machine) {
@@ -168,11 +168,11 @@ func TestWhatAPackageReallyGets(t *testing.T) {
 			app(m, binary{Strings: []string{"libcuda.so.1"}}, `nvidia-cufile-cu12; extra == "all"`)
 			m.Package("engine", []string{"app[all]"})
 		}, cause: "cufile"},
-		{name: "a plug-in that the requirements leave out", doubt: "without nvinfer", setUp: func(m machine) {
+		{name: "a plug-in that the requirements leave out", doubt: "want of nvinfer", setUp: func(m machine) {
 			core := m.Library("app/_core.so", binary{Needed: linksRuntime, RunPath: toRuntime})
 			m.Package("app", []string{"nvidia-cuda-runtime-cu12"}, core, m.Plain("app/libtrt.so", "libnvinfer.so.10"))
 		}},
-		{name: "an add-on that only one module links", doubt: "without nccl", setUp: func(m machine) {
+		{name: "an add-on that only one module links", doubt: "want of nccl", setUp: func(m machine) {
 			m.Package("app", nil, m.Library("app/_core.so", binary{Needed: linksRuntime, RunPath: toRuntime}), m.Plain("app/nccl.so", "libnccl.so.2"))
 		}},
 		{name: "an add-on doesn't excuse the toolkit", setUp: func(m machine) {
@@ -190,12 +190,12 @@ func TestWhatAPackageReallyGets(t *testing.T) {
 			m.Driver("580.65.06")
 			app(m, binary{Needed: []string{"libnvcuvid.so.1", "libcudart.so.12"}, RunPath: toRuntime})
 		}, cause: "libnvcuvid.so.1"},
-		{name: "a preloader that looks in the other major's folder", doubt: "another major's curand", setUp: func(m machine) {
+		{name: "a required library that nothing leads to", doubt: "nothing shows how it finds", setUp: func(m machine) {
 			m.CURAND(12)
-			m.CURAND(13)
-			m.CUDART(13)
-			app(m, binary{Needed: []string{"libcudart.so.13", "libcurand.so.10"}, RPath: "$ORIGIN/../nvidia/cu13/lib"})
-			m.File("app/_load.py", `ctypes.CDLL(os.path.join(site, "nvidia", "curand", "lib", name))`)
+			app(m, binary{Needed: linksRuntime, RunPath: toRuntime}, "nvidia-curand-cu12")
+		}},
+		{name: "one of the toolkit's that is named with no number", doubt: "may never open", setUp: func(m machine) {
+			app(m, binary{Strings: []string{"libcuda.so.1", "libcufft.so"}})
 		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -207,7 +207,7 @@ func TestWhatAPackageReallyGets(t *testing.T) {
 			assert.Equal(t, c.cause == "", survey.OK(), causes(survey))
 			assert.Contains(t, causes(survey), c.cause)
 			text := report.Style{Columns: 1000}.Needs(&survey.Needs)
-			assert.Equal(t, c.doubt != "", survey.Standing() == model.Unverified, text)
+			assert.Equal(t, c.doubt != "", survey.Verdict() == model.Unverified, text)
 			assert.Contains(t, text, c.doubt)
 			assert.True(t, strings.HasSuffix(strings.Join(survey.Cure.Commands, "\n"), c.fix), survey.Cure.Commands)
 		})
@@ -253,6 +253,6 @@ func TestANameInPythonDoesNotHideAPlugIn(t *testing.T) {
 	m.Package("app", []string{`plugin[with-cuda]; extra == "cuda12"`})
 	m.File("app/profiler.py", `NAME = "libcudart.so"`)
 	survey := explain(t, m)
-	assert.Equal(t, model.Unverified, survey.Standing())
+	assert.Equal(t, model.Unverified, survey.Verdict())
 	assert.Equal(t, "cublas", survey.Doubts[0].Name)
 }

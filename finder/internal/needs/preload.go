@@ -27,7 +27,7 @@ func (survey *Survey) Loads() (always, withDriver Load) {
 		if waits(w) {
 			load = &withDriver
 		}
-		need := survey.need(w.Target.Component)
+		need := survey.Need(w.Target.Component)
 		if w.Evidence.AtLoad() {
 			load.Binaries = appendNew(load.Binaries, w.Binary.Path)
 		} else if !need.Driver {
@@ -45,7 +45,7 @@ func (survey *Survey) waitsForDriver() func(wants.Want) bool {
 		case !w.Evidence.AtLoad():
 		case w.Target.Driver:
 			linksDriver[w.Binary] = true
-		case survey.need(w.Target.Component).Optional:
+		case survey.Need(w.Target.Component).Optional:
 			isOptional[w.Binary] = true
 		}
 	}

@@ -13,28 +13,24 @@ import (
 // Remedy gathers the problems that one command is to cure, and the packages that have them.
 type Remedy struct {
 	adviser  *advice.Adviser
-	hurt     []*pydist.Distribution
+	affected []*pydist.Distribution
 	problems []*model.Problem
 	// toActivate are the packages that can't reach a library by themselves.
 	toActivate []string
 }
 
-// NewRemedy starts with some problems that are no package's own.
-func NewRemedy(s *session.Session, problems ...*model.Problem) *Remedy {
-	return &Remedy{adviser: s.Adviser, problems: problems}
-}
+// NewRemedy starts with nothing to cure.
+func NewRemedy(s *session.Session) *Remedy { return &Remedy{adviser: s.Adviser} }
 
-// Serve adds a package that the problems hurt.
+// Serve adds a package that the problems affected.
 func (r *Remedy) Serve(survey *Survey) {
 	for _, d := range survey.Distributions() {
-		r.hurt = appendNew(r.hurt, d)
+		r.affected = appendNew(r.affected, d)
 	}
 }
 
-// Also adds a reason that is no package's own.
-func (r *Remedy) Also(reason model.Reason) {
-	r.problems = append(r.problems, &model.Problem{Reason: reason})
-}
+// Also adds a problem that is no package's own.
+func (r *Remedy) Also(problem *model.Problem) { r.problems = append(r.problems, problem) }
 
 // Add adds a package with some problems of its own.
 func (r *Remedy) Add(survey *Survey, problems ...*model.Problem) {
@@ -42,7 +38,9 @@ func (r *Remedy) Add(survey *Survey, problems ...*model.Problem) {
 	r.problems = slices.Concat(r.problems, problems, survey.restOfExtras(problems))
 	if slices.ContainsFunc(problems, needsPreload) || survey.isIsolated && slices.ContainsFunc(problems, isInstallable) {
 		for _, p := range survey.Packages() {
-			r.toActivate = appendNew(r.toActivate, p.Name)
+			if len(p.Modules) > 0 { // Only an import can set off a preload.
+				r.toActivate = appendNew(r.toActivate, p.Name)
+			}
 		}
 	}
 }
@@ -82,19 +80,13 @@ func (survey *Survey) cureFor(s *session.Session, problems ...*model.Problem) mo
 // Trouble returns what an installer and a preload are to cure.
 func (r *Remedy) Trouble() advice.Trouble {
 	installable := slices.DeleteFunc(slices.Clone(r.problems), func(problem *model.Problem) bool { return !isInstallable(problem) })
-	return advice.Trouble{Hurt: r.hurt, Problems: installable, Activate: r.toActivate}
+	return advice.Trouble{Affected: r.affected, Problems: installable, Activate: r.toActivate}
 }
 
 // Cure installs what is absent, and then has the packages preloaded for, if they need that.
 func (r *Remedy) Cure() model.Cure { return r.adviser.Cure(r.Trouble()) }
 
-func needsPreload(problem *model.Problem) bool {
-	switch problem.Reason.(type) {
-	case model.Unreached, model.RivalCopy:
-		return true
-	}
-	return false
-}
+func needsPreload(problem *model.Problem) bool { return model.IsOutOfReach(problem.Reason) }
 
 // isInstallable leaves out the problems of the driver, and of a variable that the user has set.
 func isInstallable(problem *model.Problem) bool {

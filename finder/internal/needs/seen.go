@@ -52,20 +52,20 @@ func (r *reading) judgeAsSeen(o *Outcome) bool {
 		return false
 	}
 	preloaded := ldso.Preloaded{}
-	preloaded.Add(r.seen.imported[r.account.Package.Name]) // The package's own trial comes first.
+	preloaded.Add(r.seen.imported[r.usage.Package.Name]) // The package's own trial comes first.
 	preloaded.Add(loaded)
 	closure, problem := r.inv.Loader.ClosureOf(o.Binary.Path, o.Binary.File, ldso.Walk{Whole: true, Preloaded: preloaded})
 	if problem != nil {
 		return false
 	}
 	o.Load = &inventory.Load{Closure: closure}
-	o.found = r.loadersCopies(o)
+	o.found = r.copiesInClosure(o)
 	return true
 }
 
 // importedCopy returns the copy of a library that the package's import loaded, or nil.
 func (r *reading) importedCopy(t inventory.Target) *model.Found {
-	imported := r.seen.imported[r.account.Package.Name]
+	imported := r.seen.imported[r.usage.Package.Name]
 	for _, name := range slices.Sorted(maps.Keys(imported)) {
 		if t.Matches(name) && (t.FileName != "" || r.major == 0 || r.inv.FileTarget(name).ID.Serves(r.major)) {
 			return r.copyAt(imported[name], t)
@@ -78,12 +78,12 @@ func (r *reading) importedCopy(t inventory.Target) *model.Found {
 // another major and the right one is installed under the same SONAME.
 func (r *reading) heldToMajor(a answer) answer {
 	isOthers := a.found != nil && a.found.Source == model.Wheel && a.found.CUDA != 0 && r.major != 0 && a.found.CUDA != r.major
-	if !isOthers || r.preloader.Loading != model.ByOwnPreloader || r.seen.imported[r.account.Package.Name][a.found.SOName] == "" {
+	if !isOthers || r.preloader.Loading != model.ByOwnPreloader || r.seen.imported[r.usage.Package.Name][a.found.SOName] == "" {
 		return a
 	}
 	if _, problem := r.session.Resolver.WithMajor(r.major).Find(model.Library, a.found.SOName); problem != nil {
 		return a
 	}
-	rival := model.RivalCopy{Preloader: r.preloader.Path, Paths: []string{a.found.Path}, Has: a.found.CUDA, Want: r.major, IsSeen: true}
+	rival := model.RivalCopy{Path: a.found.Path, Has: a.found.CUDA, Want: r.major}
 	return answer{want: a.want, problem: model.Fail(model.Conflict, rival)}
 }

@@ -75,30 +75,31 @@ func (sv *Surveyor) Named(name, cwd string) (*Survey, *model.Problem) {
 	return sv.survey(sv.Wants.WithDependencies(own))
 }
 
-// Installed surveys a distribution once, as Own does.
+// Installed surveys a distribution once, as Own does. It returns nil where that fails.
 func (sv *Surveyor) Installed(d *pydist.Distribution) *Survey {
 	if _, known := sv.surveys[d]; !known {
 		sv.surveys[d] = nil // Packages may link each other.
-		sv.surveys[d] = sv.Own(sv.session.Inventory.Packages.Of(d))
+		sv.surveys[d], _ = sv.Own(sv.session.Inventory.Packages.Of(d))
 	}
 	return sv.surveys[d]
 }
 
-// Own surveys an installed package without its dependencies. It returns nil for one that is not of the major
-// that was asked for.
-func (sv *Surveyor) Own(p *inventory.Package) *Survey {
-	account, _ := sv.Wants.Read(p)
-	survey, _ := sv.survey([]*wants.Account{account})
-	return survey
-}
-
-func (sv *Surveyor) survey(accounts []*wants.Account) (*Survey, *model.Problem) {
-	survey, problem := sv.settleMajor(accounts)
+// Own surveys a package without its dependencies. It fails for one that is not of the major that was asked for.
+func (sv *Surveyor) Own(p *inventory.Package) (*Survey, *model.Problem) {
+	usage, problem := sv.Wants.Read(p)
 	if problem != nil {
 		return nil, problem
 	}
-	for _, account := range survey.Accounts {
-		r := &reading{Surveyor: sv, inv: sv.session.Inventory, account: account, major: survey.CUDA, preloader: sv.preloaderOf(account)}
+	return sv.survey([]*wants.Usage{usage})
+}
+
+func (sv *Surveyor) survey(usages []*wants.Usage) (*Survey, *model.Problem) {
+	survey, problem := sv.settleMajor(usages)
+	if problem != nil {
+		return nil, problem
+	}
+	for _, usage := range survey.Usages {
+		r := &reading{Surveyor: sv, inv: sv.session.Inventory, usage: usage, major: survey.CUDA, preloader: sv.preloaderOf(usage)}
 		r.loadedFirst = map[string]bool{}
 		r.judgeBinaries()
 		needs, faults := r.needs(), r.faults()
@@ -114,14 +115,14 @@ func (sv *Surveyor) survey(accounts []*wants.Account) (*Survey, *model.Problem) 
 	return survey, nil
 }
 
-// settleMajor starts a survey, with the accounts of one major's build.
-func (sv *Surveyor) settleMajor(accounts []*wants.Account) (*Survey, *model.Problem) {
-	subject := accounts[0].Package
-	survey := &Survey{Subject: subject, Accounts: accounts}
+// settleMajor starts a survey, with the usages of one major's build.
+func (sv *Surveyor) settleMajor(usages []*wants.Usage) (*Survey, *model.Problem) {
+	subject := usages[0].Package
+	survey := &Survey{Subject: subject, Usages: usages}
 	clues := resolve.MajorClues{Package: subject.Name, Wanted: targetsOf(survey.wants()), Settle: true}
-	for _, account := range accounts {
+	for _, usage := range usages {
 		if clues.Allowed == nil {
-			clues.Allowed = account.Majors
+			clues.Allowed = usage.Majors
 		}
 	}
 	major, warnings, problem := sv.session.Resolver.ChooseMajor(clues)
@@ -132,9 +133,9 @@ func (sv *Surveyor) settleMajor(accounts []*wants.Account) (*Survey, *model.Prob
 	if clues.Allowed != nil {
 		survey.Major = major.Number
 	}
-	for i, account := range accounts {
+	for i, usage := range usages {
 		if major.Number != 0 {
-			survey.Accounts[i] = account.ForMajor(major.Number)
+			survey.Usages[i] = usage.ForMajor(major.Number)
 		}
 	}
 	return survey, nil
@@ -152,23 +153,26 @@ func targetsOf(all []wants.Want) (targets []inventory.Target) {
 }
 
 // preloaderOf counts on a preload of ours for a file or a folder too, which has no import that could be judged.
-func (sv *Surveyor) preloaderOf(account *wants.Account) *wants.Preloader {
-	isActivated := func(module string) bool {
-		return slices.ContainsFunc(sv.activated, func(outer string) bool { return module == outer || strings.HasPrefix(module, outer+".") })
-	}
-	p := account.Package
+func (sv *Surveyor) preloaderOf(usage *wants.Usage) *wants.Preloader {
+	p := usage.Package
 	isPath := len(p.Modules) == 0 && len(p.Distributions) == 0 && p.Conda == nil
-	if sv.onlyPlans || isPath || slices.ContainsFunc(p.Modules, isActivated) {
+	if sv.onlyPlans || isPath || sv.isActivated(p) {
 		return &wants.Preloader{Loading: model.ByPreload}
 	}
-	return account.Preloader()
+	return usage.Preloader()
 }
 
-// reading is the work on one account.
+func (sv *Surveyor) isActivated(p *inventory.Package) bool {
+	return slices.ContainsFunc(p.Modules, func(module string) bool {
+		return slices.ContainsFunc(sv.activated, func(outer string) bool { return module == outer || strings.HasPrefix(module, outer+".") })
+	})
+}
+
+// reading is the work on one usage.
 type reading struct {
 	*Surveyor
 	inv       *inventory.Inventory
-	account   *wants.Account
+	usage     *wants.Usage
 	major     int
 	preloader *wants.Preloader
 
@@ -178,10 +182,10 @@ type reading struct {
 	loadedFirst map[string]bool
 }
 
-// add takes in a finished reading. Of two accounts' needs for one library, an unmet one stands.
+// add takes in a finished reading. Of two usages' needs for one library, an unmet one stands.
 func (survey *Survey) add(r *reading, needs []model.Need, faults []*model.Problem) {
 	for _, need := range needs {
-		if known := survey.need(need.Name); known == nil {
+		if known := survey.Need(need.Name); known == nil {
 			survey.Libraries = append(survey.Libraries, need)
 		} else if !known.IsUnmet() && (need.IsUnmet() || known.Optional) {
 			*known = need

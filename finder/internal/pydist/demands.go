@@ -100,7 +100,30 @@ func (ds *Demands) Weigh(d *Distribution, r Requirement) Demand {
 			demand.Extra, demand.Use = extra, ds.UseOf(d, extra)
 		}
 	}
+	if demand.Use != Certain && ds.isBoundOnPlugIn(d, r) {
+		at := slices.IndexFunc(d.Extras(), func(extra string) bool { return r.AppliesTo(ds.platform, extra) })
+		if at >= 0 {
+			demand.Extra, demand.Use = d.Extras()[at], Certain
+		}
+	}
 	return demand
+}
+
+// isBoundOnPlugIn holds for a core's requirement of its own plug-in, once that is installed: whichever extra brought it,
+// the core then uses it. Of bounds under several extras, those that it meets count, if there are any.
+func (ds *Demands) isBoundOnPlugIn(core *Distribution, r Requirement) bool {
+	if !IsPlugInOf(core.Name(), r.Name) || catalog.IsCUDAWheel(r.Name) || ds.env.Named(r.Name) == nil {
+		return false
+	}
+	isMet := func(other Requirement) bool {
+		return other.Name == r.Name && other.MayApplyTo(ds.platform) && ds.env.Meets(other)
+	}
+	return isMet(r) || !slices.ContainsFunc(core.Requirements(), isMet)
+}
+
+// Absent returns what a distribution always requires that isn't installed, other than CUDA's wheels.
+func (ds *Demands) Absent(d *Distribution) []Requirement {
+	return slices.DeleteFunc(d.Requires(ds.platform), func(r Requirement) bool { return catalog.IsCUDAWheel(r.Name) || ds.env.Named(r.Name) != nil })
 }
 
 // UseOf tells whether one of a distribution's extras is in use.

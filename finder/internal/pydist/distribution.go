@@ -106,6 +106,9 @@ func (d *Distribution) Installer() string {
 	})
 }
 
+// IsRequested reports whether an installer marked the distribution as asked for by name.
+func (d *Distribution) IsRequested() bool { return d.env.host.Exists(d.path("REQUESTED")) }
+
 func (d *Distribution) isEgg() bool { return strings.HasSuffix(d.Dir, ".egg-info") }
 
 // path returns the path of one of the distribution's own files, such as RECORD.

@@ -1,6 +1,10 @@
 package pydist
 
-import "strings"
+import (
+	"strings"
+
+	"cudapathfinder/finder/internal/catalog"
+)
 
 // NormalizeName gives a distribution's or an extra's name the spelling of PEP 503, in which names
 // are compared: "Nvidia_cuBLAS.cu12" gives "nvidia-cublas-cu12".
@@ -20,12 +24,15 @@ func NormalizeName(name string) string {
 // IsLibraryOf reports whether a library is named after a distribution, as libtorch_cuda.so is after torch and
 // libcudf.so after libcudf-cu12. Nothing better can be known of a distribution that isn't installed.
 func IsLibraryOf(distribution, library string) bool {
-	firstWord := func(name string) string {
-		word, _, _ := strings.Cut(strings.TrimPrefix(NormalizeName(name), "lib"), "-")
-		return word
+	stem := strings.TrimPrefix(distribution, "lib")
+	if catalog.MajorInName(stem) != 0 {
+		stem = stem[:strings.LastIndex(stem, "-")]
 	}
-	return firstWord(distribution) == firstWord(library)
+	return strings.HasPrefix(strings.TrimPrefix(NormalizeName(library), "lib")+"-", stem+"-")
 }
+
+// IsPlugInOf reports whether a distribution is named as a part of another, as jax-cuda12-plugin is of jax.
+func IsPlugInOf(core, name string) bool { return strings.HasPrefix(name, core+"-") }
 
 // nextNormal returns the first character of a name's normal spelling, and the rest of the name.
 func nextNormal(name string) (c byte, rest string) {

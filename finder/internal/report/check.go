@@ -42,7 +42,7 @@ func (s Style) wheelText(w *model.WheelCheck) string {
 	for _, finding := range w.Findings {
 		s.writeFinding(&b, finding)
 	}
-	b.WriteString("\n" + s.problemsFound(w.Problems()) + "\n")
+	b.WriteString("\n" + s.headline(w.Problems(), 0) + "\n")
 	return b.String()
 }
 

@@ -19,9 +19,9 @@ func (s Style) Diagnosis(d *model.Diagnosis, version, python string) string {
 	var b strings.Builder
 	switch {
 	case d.Command == nil:
-		b.WriteString(s.problemsFound(d.Problems()) + "\n")
+		b.WriteString(s.headline(d.Problems(), d.Unverified()) + "\n")
 	case d.Problems() > 0:
-		b.WriteString("\n" + s.problemsFound(d.Problems()) + "\n")
+		b.WriteString("\n" + s.headline(d.Problems(), 0) + "\n")
 	default:
 		b.WriteString("\n" + s.wrap(commandVerdict(d.Command), ""))
 	}
@@ -60,11 +60,17 @@ func (s Style) writeProblems(b *strings.Builder, d *model.Diagnosis) {
 	}
 }
 
-func (s Style) problemsFound(count int) string {
-	if count > 0 {
-		return s.paint(red, counted(count, "problem")+" found.")
+func (s Style) headline(problems, unverified int) string {
+	tint, text := green, "No problems found."
+	if problems > 0 {
+		tint, text = red, counted(problems, "problem")+" found."
+	} else if unverified > 0 {
+		tint = yellow
 	}
-	return s.paint(green, "No problems found.")
+	if unverified > 0 {
+		text += " " + counted(unverified, "package") + " could not be verified."
+	}
+	return s.paint(tint, text)
 }
 
 // counted gives "1 problem" or "2 problems".
@@ -162,7 +168,7 @@ func diagnosisJSON(d *model.Diagnosis, version, python string) string {
 	packages := array(d.Packages, func(p model.Examined) any {
 		return object{
 			"name", p.Package, "version", orNull(string(p.Version)), "cuda", orNull(p.CUDA), "ok", d.ProblemsOf(p.Package) == 0,
-			"tried", p.Tried, "verdict", string(d.StandingOf(p)), "doubts", texts(doubtTexts(p.Doubts)),
+			"tried", p.Tried, "verdict", string(d.VerdictOf(p)), "doubts", texts(doubtTexts(p.Doubts)),
 			"loading", string(p.Loading), "libraries", array(p.Libraries, func(need model.Need) any { return needMembers(need) }),
 		}
 	})

@@ -11,20 +11,25 @@ import (
 // doubtTexts gives the reasons why a package is unverified, each in a few words.
 func doubtTexts(doubts []model.Doubt) (texts []string) {
 	phrases := [...]string{
-		model.SeemsOptional:   "some binaries can't be loaded without %s, but seem optional",
-		model.LoadedByOwnCode: "it gets %s only if its own code preloads that",
-		model.TakesOwnMajor:   "its own preloader may take another major's %s",
-		model.AvoidsTrouble:   "it may open %s, which a problem is about",
-		model.TooOldForExtra:  "an extra asks for a newer %s",
-		model.UnderExtra:      "it lacks %s, which only an extra asks for",
-		model.OnlyNamed:       "it lacks %s, which it names but may never open",
-		model.WouldImport:     "its import did not finish",
-		model.WaitsForDriver:  "it links the driver's %s",
+		model.SeemsOptional:       "some of its binaries can't be loaded, for want of %s, and it may not need them",
+		model.LoadedByOwnCode:     "some of its binaries get %s only if its own code preloads that",
+		model.LoadedByItsUsers:    "it gets %s only once another package has loaded that",
+		model.ReachesItsOwnWay:    "it requires %s, and nothing shows how it finds that",
+		model.SuitsItsFramework:   "it has no build for the CUDA major of %s",
+		model.AvoidsTrouble:       "it may open %s, which a problem is about",
+		model.TooOldForExtra:      "an extra asks for a newer %s",
+		model.UnderExtra:          "it lacks %s, which only an extra asks for",
+		model.OnlyNamed:           "it lacks %s, which it names but may never open",
+		model.WouldImport:         "its import did not finish",
+		model.SurvivesItsBinaries: "one of its binaries crashed or hung as it was loaded",
+		model.EndsWell:            "Python did not end well after its import",
+		model.IsRightlyIgnored:    "its problem %s is ignored",
+		model.WaitsForDriver:      "it links the driver's %s",
 	}
 	for guess, phrase := range phrases {
 		var names []string
 		for _, doubt := range doubts {
-			if name := cmp.Or(doubt.Name, "some symbols"); doubt.Guess == model.Guess(guess) && !slices.Contains(names, name) {
+			if name := cmp.Or(doubt.Name, "a symbol"); doubt.Guess == model.Guess(guess) && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
@@ -43,22 +48,4 @@ func firstOf(names []string, most int) string {
 		return listText(names)
 	}
 	return someOf(append([]string{strings.Join(names[:most], ", ")}, names[most:]...))
-}
-
-func unverifiedWords(r model.NotVerified) words {
-	var lines, toActivate []string
-	for _, p := range r.Packages {
-		lines = append(lines, p.Name+": "+strings.Join(doubtTexts(p.Doubts), "; "))
-		if slices.ContainsFunc(p.Doubts, func(d model.Doubt) bool { return d.Guess != model.SeemsOptional }) {
-			toActivate = append(toActivate, p.Name)
-		}
-	}
-	w := say("Not verified.\n%s", strings.Join(lines, ".\n"))
-	if len(lines) == 1 {
-		w = say("Not verified:%s", strings.TrimPrefix(lines[0], r.Packages[0].Name+":"))
-	}
-	if toActivate != nil {
-		w.advice = `If a load fails for want of a preload, "cudapathfinder activate ` + toActivate[0] + `" makes one.`
-	}
-	return w
 }

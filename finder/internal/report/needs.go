@@ -15,7 +15,7 @@ func (s Style) Needs(needs *model.Needs) string {
 		return needsJSON(needs)
 	}
 	s = s.forPeople(needs.Sites)
-	if len(needs.Libraries) == 0 && len(needs.GPUCode.Code) == 0 && needs.Standing() == model.Sound {
+	if len(needs.Libraries) == 0 && len(needs.GPUCode.Code) == 0 && needs.Verdict() == model.Sound {
 		return printable(needs.Package) + " shows no sign of wanting CUDA.\n"
 	}
 	var b strings.Builder
@@ -26,7 +26,7 @@ func (s Style) Needs(needs *model.Needs) string {
 	if problems := needs.Problems(); len(problems) > 0 {
 		s.writeFinding(&b, model.Finding{Reason: model.UnmetNeeds{Problems: problems}, Cure: needs.Cure})
 	}
-	if needs.Standing() == model.Unverified {
+	if needs.Verdict() == model.Unverified {
 		b.WriteString("\n" + s.wrap(s.short("Not verified: "+strings.Join(doubtTexts(needs.Doubts), "; ")+"."), "  "))
 	}
 	for _, need := range needs.Libraries {
@@ -49,7 +49,7 @@ func (s Style) needsVerdict(needs *model.Needs) string {
 		return s.paint(red, name+" doesn't get all that it needs"+under+".")
 	case !needs.OK():
 		return s.paint(red, name+" gets its libraries"+under+", but can't run on every GPU.")
-	case needs.Standing() == model.Unverified:
+	case needs.Verdict() == model.Unverified:
 		return s.paint(yellow, name+" is unverified"+under+": its files show no problem, but can't prove that it works.")
 	}
 	return s.paint(green, name+" gets all that it needs"+under+".")
@@ -94,7 +94,7 @@ func needsJSON(needs *model.Needs) string {
 	problems := array(needs.Problems(), causeOf)
 	return document(slices.Concat(
 		object{"package", needs.Package, "cuda", orNull(needs.CUDA), "ok", needs.OK(), "loading", orNull(string(needs.Loading))},
-		object{"verdict", string(needs.Standing()), "doubts", texts(doubtTexts(needs.Doubts))},
+		object{"verdict", string(needs.Verdict()), "doubts", texts(doubtTexts(needs.Doubts))},
 		object{"libraries", libraries, "problems", problems},
 		object{"fix", orNull(cmp.Or(needs.Cure.Commands...)), "advice", orNull(CureAdvice(needs.Cure))},
 		gpuCodeMembers(needs.GPUCode),

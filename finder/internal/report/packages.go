@@ -21,7 +21,7 @@ func (s Style) packageTable(d *model.Diagnosis) string {
 	var lines string
 	for _, group := range groupsOf(d) {
 		if len(group.packages) > mostRows && !s.All {
-			lines += s.wrap(fmt.Sprintf("%d packages %s: %s.", len(group.names), group.verdict, s.short(firstOf(group.names, mostNamed))), "  ")
+			lines += s.wrap(fmt.Sprintf("%d packages %s: %s.", len(group.names), group.heading, s.short(firstOf(group.names, mostNamed))), "  ")
 			continue
 		}
 		for _, p := range group.packages {
@@ -33,7 +33,7 @@ func (s Style) packageTable(d *model.Diagnosis) string {
 
 // group is the packages that have one verdict.
 type group struct {
-	verdict  string
+	heading  string
 	packages []model.Examined
 	names    []string
 }
@@ -41,20 +41,20 @@ type group struct {
 // groupsOf parts the unverified packages by their reasons, unless there is a problem to attend to first.
 func groupsOf(d *model.Diagnosis) (groups []*group) {
 	hasProblem := d.Problems() > 0
-	for _, standing := range []model.Standing{model.HasProblem, model.Unverified, model.Sound} {
+	for _, verdict := range []model.Verdict{model.HasProblem, model.Unverified, model.Sound} {
 		for _, p := range d.Packages {
-			if d.StandingOf(p) != standing {
+			if d.VerdictOf(p) != verdict {
 				continue
 			}
-			verdict := "are " + string(standing)
-			if standing == model.HasProblem {
-				verdict = "have a problem"
-			} else if standing == model.Unverified && !hasProblem {
-				verdict += " (" + doubtTexts(p.Doubts)[0] + ")"
+			heading := "are " + string(verdict)
+			if verdict == model.HasProblem {
+				heading = "have a problem"
+			} else if verdict == model.Unverified && !hasProblem {
+				heading += " (" + whyUnverified(d, p) + ")"
 			}
-			at := slices.IndexFunc(groups, func(g *group) bool { return g.verdict == verdict })
+			at := slices.IndexFunc(groups, func(g *group) bool { return g.heading == heading })
 			if at < 0 {
-				at, groups = len(groups), append(groups, &group{verdict: verdict})
+				at, groups = len(groups), append(groups, &group{heading: heading})
 			}
 			groups[at].packages, groups[at].names = append(groups[at].packages, p), append(groups[at].names, p.Package)
 		}
@@ -67,13 +67,22 @@ func (s Style) packageRow(d *model.Diagnosis, p model.Examined) row {
 	if p.CUDA != 0 {
 		r.cells[1] = fmt.Sprintf("CUDA %d", p.CUDA)
 	}
-	switch d.StandingOf(p) {
+	switch d.VerdictOf(p) {
 	case model.HasProblem:
 		r.colour, r.cells[2] = red, counted(d.ProblemsOf(p.Package), "problem")
 	case model.Unverified:
-		r.colour, r.cells[2] = yellow, "unverified: "+doubtTexts(p.Doubts)[0]
+		r.colour, r.cells[2] = yellow, "unverified: "+whyUnverified(d, p)
 	}
 	return r
+}
+
+// whyUnverified leaves the reason to a remark that tells it.
+func whyUnverified(d *model.Diagnosis, p model.Examined) string {
+	isTold := func(f model.Finding) bool { return f.Check == "unverified" && slices.Contains(f.Packages, p.Package) }
+	if slices.ContainsFunc(d.Findings, isTold) {
+		return "see below"
+	}
+	return doubtTexts(p.Doubts)[0]
 }
 
 // supplyText says where a package's libraries come from, as in ", with 14 libraries from wheels".

@@ -32,8 +32,8 @@ func (w words) String() string {
 func wordsFor(reason model.Reason, cure model.Cure) words {
 	for _, wording := range []func(model.Reason, model.Cure) words{
 		inputWords, flawWords, misfitWords, failureWords, warningWords, storeWords, viewWarningWords,
-		packageWords, driverWords, libraryWords, wheelWords, toolchainWords, variableWords, cureWords, causeWords, gpuWords,
-		archiveWords, declarationWords, builtBinaryWords, builtCodeWords, machineWords, trialWords,
+		packageWords, driverWords, libraryWords, wheelWords, toolchainWords, cureWords, causeWords, gpuWords,
+		archiveWords, declarationWords, builtBinaryWords, builtCodeWords, trialWords, plainWords,
 	} {
 		if w := wording(reason, cure); w.cause != "" {
 			return words{safe(w.cause), safe(w.advice)}

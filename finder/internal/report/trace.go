@@ -159,7 +159,7 @@ func emptyPlaces(places []*model.Place, limit int) (texts []string) {
 	return texts
 }
 
-func verdictText(verdict *model.Verdict, said string) string {
+func verdictText(verdict *model.Weighed, said string) string {
 	switch reason := CauseOrNothing(verdict.Reason); {
 	case verdict.Chosen:
 		return "chosen: " + verdict.Path
@@ -202,7 +202,7 @@ func explanationJSON(plan *model.Plan, problem *model.Problem, trace *model.Trac
 }
 
 func searchJSON(search *model.Search) any {
-	verdict := func(v *model.Verdict) any {
+	verdict := func(v *model.Weighed) any {
 		return object{"path", v.Path, "cuda", orNull(v.CUDA), "chosen", v.Chosen, "reason", orNull(CauseOrNothing(v.Reason))}
 	}
 	place := func(p *model.Place) any {

@@ -28,21 +28,15 @@ func cureWords(reason model.Reason, cure model.Cure) words {
 		return overwriteWords(r, cure)
 	case model.BothInUse:
 		return say("Neither can be removed: %s, and %s", useOf(r.First, r.OnFirst), useOf(r.Second, r.OnSecond)).
-			then("Keep them in separate environments, or install releases that use the same one.")
+			then("Keep them in separate environments, or install releases that both require only one of the two.")
 	case model.NoWheel:
 		return noWheelWords(r)
 	case model.NotFromIndex:
 		return say("%s %s didn't come from an index", r.Package.Name, r.Package.Version).then("Install it again from where you got it.")
 	case model.CantActivate:
 		return cantActivateWords(r)
-	case model.Unquotable:
-		return say("No command is given, as a shell would not take %q as text", r.Word)
 	case model.InToolsEnvironment:
 		return toolsEnvironmentWords(r)
-	case model.OtherMajorInstalled:
-		return say("What is installed is for CUDA %d: %s", r.CUDA, r.Path)
-	case model.FetchedFromNVIDIA:
-		return say("%s is fetched from NVIDIA's own index as it installs, so a mirror of PyPI is not enough", r.Wheel)
 	}
 	return words{}
 }

@@ -53,7 +53,7 @@ func cudaBuildWords(r model.GetCUDABuild) words {
 	for _, major := range r.Majors {
 		majors = append(majors, strconv.Itoa(major))
 	}
-	w := say("Install a build of %s for CUDA %s", r.Package, strings.Join(majors, " or "))
+	w := say("In place of this build of %s, install one for CUDA %s", r.Package, strings.Join(majors, " or "))
 	if r.IsForMachine {
 		w.cause += ", which this machine can run"
 	}

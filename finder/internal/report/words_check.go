@@ -17,8 +17,6 @@ func archiveWords(reason model.Reason, _ model.Cure) words {
 		return say("It is not a wheel: it has no NAME-VERSION.dist-info/METADATA")
 	case model.BadArchive:
 		return badArchiveWords(r)
-	case model.NotIgnorable:
-		return say("--ignore takes FINDING or FINDING:WORD, and not %.60q", r.Value).then("The findings are " + listText(r.Findings) + ".")
 	}
 	return words{}
 }
@@ -124,9 +122,6 @@ func builtBinaryWords(reason model.Reason, _ model.Cure) words {
 		return say("The run path of %s has %s, so the system's libraries may be loaded in place of a wheel's", someOf(r.By), strings.Join(r.Folders, ", "))
 	case model.RelativeRunPath:
 		return say("The run path of %s has the entry %q, which the loader takes from the working directory", someOf(r.By), r.Folder).then(useOrigin)
-	case model.BundledCUDA:
-		return say("The wheel holds its own copy of CUDA's %s", someOf(r.Paths)).
-			then("A process that uses another CUDA package may get both copies. Exclude it from the repair, and require its wheel.")
 	case model.ForOtherPlatform:
 		if r.AreAll {
 			return say("The wheel is tagged for %s/%s, but none of its libraries is built for that: %s", r.OS, r.Arch, someOf(r.Paths))
@@ -152,14 +147,9 @@ func builtCodeWords(reason model.Reason, _ model.Cure) words {
 		target := r.GPU.Capability.Target()
 		return say("%s", Cause(r.NoCodeForGPU)).
 			then(fmt.Sprintf("Compile it with -gencode arch=compute_%s,code=%s too.", strings.TrimPrefix(target, "sm_"), target))
-	case model.UnknownCode:
-		return say("The GPU code of %s was not checked: %v", r.Binary, r.Err)
 	case model.NoCommonGPU:
 		return say("No GPU is served by all the modules of %s, which has %s", r.Code.Path, moduleCounts(r.Code)).
 			then("Compile every source, and every static library that it links, for the same architectures.")
-	case model.WithoutPTX:
-		return say("GPUs of later generations will find no PTX in %s, and so no code", someOf(r.Binaries)).
-			then("Add PTX for your newest architecture, with -gencode arch=compute_NN,code=compute_NN.")
 	}
 	return words{}
 }

@@ -26,8 +26,6 @@ func flawWords(reason model.Reason, _ model.Cure) words {
 		return say("%s is a stub, which serves only for linking", r.Path)
 	case model.NotRegular:
 		return say("%s is not a regular file", r.Path)
-	case model.NotExecutable:
-		return say("%s is not executable", r.Path)
 	case model.Impostor:
 		return say("%s is really %s", r.Path, r.SOName)
 	}
@@ -38,8 +36,6 @@ const restart = "A loaded library can't be replaced. Restart the process, and pr
 
 func misfitWords(reason model.Reason, _ model.Cure) words {
 	switch r := reason.(type) {
-	case model.WrongMajor:
-		return say("%s is for CUDA %d, not %d", r.Path, r.Has, r.Want)
 	case model.TooOld:
 		if r.File.Loaded {
 			return say("the already loaded %s is older than %s", fileText(r.File), r.Minimum).then(restart)
@@ -54,10 +50,6 @@ func misfitWords(reason model.Reason, _ model.Cure) words {
 		return outrankedWords(r.By)
 	case model.SplitFamily:
 		return say("%s must come from the same folder as %s", r.Path, r.Other)
-	case model.NameTaken:
-		return say("%s can't be had, because %s is loaded from %s", r.Path, r.SOName, r.Folder)
-	case model.NotItsSOName:
-		return say("%s needs %s, which is not the SONAME of %s", r.NeededBy, r.Name, r.Path)
 	case model.MissingSymbols:
 		return symbolWords(r)
 	case model.UndefinedSymbols:
@@ -68,8 +60,6 @@ func misfitWords(reason model.Reason, _ model.Cure) words {
 	case model.OldRuntime:
 		return say("%s needs %s, which %s lacks", r.Path, r.Version, r.Runtime).
 			then("It was built for a newer system. Install an older release of it, or use a newer " + r.RuntimeName + ".")
-	case model.OverrideNotLoaded:
-		return say("%s names %s, but %s is already loaded", r.Variable, r.Path, r.Loaded)
 	}
 	return words{}
 }
@@ -131,17 +121,8 @@ func failureWords(reason model.Reason, _ model.Cure) words {
 		}
 		return say("%s means CUDA %d, but %s means CUDA %d", decider(r.First, ","), r.First.Number, decider(r.Second, ","), r.Second.Number).
 			then("One call serves one CUDA major.")
-	case model.BuiltForOtherMajor:
-		return say("%s is built for CUDA %d, not %d", r.Package, r.Has, r.Want)
 	case model.NoBuildRuns:
 		return buildsWords(r)
-	case model.NoSuchModule:
-		return say("No module named '%s'", r.Name)
-	case model.OtherBuildLoaded:
-		return say("%s is loaded already, and no second build may join it", r.Path).
-			then("Restart Python, and let cudapathfinder choose before anything imports a build.")
-	case model.DriverDamaged:
-		return say("the NVIDIA driver can't be used, as %s", Cause(r.Flaw.Reason)).then("Reinstall the driver.")
 	case model.LoaderRefused:
 		return refusalWords(r)
 	}
@@ -267,8 +248,6 @@ func warningWords(reason model.Reason, _ model.Cure) words {
 			return say("nothing was preloaded for %s", r.Problem.Binary).then(causeAndCure(r.Problem))
 		}
 		return say("a library that is opened late was not preloaded").then(causeAndCure(r.Problem))
-	case model.ReadInPart:
-		return say("some libraries may not have been preloaded, since by our reading %s", Cause(r.Problem.Reason))
 	case model.DoubtfulBuild:
 		reasons := strings.TrimPrefix(causeAndCure(r.Problem), noBuildRuns)
 		if r.StepsDown {

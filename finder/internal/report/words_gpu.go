@@ -92,13 +92,13 @@ func updateText(code model.TooNewCode) string {
 }
 
 func inPartWords(r model.CodeInPart) words {
-	w := say("%s has code for %s in only %d of its %d modules", r.Subject, gpuText(r.GPU), r.Served, r.Modules)
+	w := say("%s has no code for %s in %d of its %d modules", r.Subject, gpuText(r.GPU), r.Modules-r.Served, r.Modules)
 	if len(r.Without) > 0 {
-		w.cause += ", and none in " + someOf(r.Without)
+		w.cause += ", among them all of " + someOf(r.Without)
 	}
-	advice := `That is harmless if the rest are meant for other GPUs. If not, they fail with "no kernel image is available".`
+	advice := `That is harmless if those are meant for other GPUs. If not, they fail with "no kernel image is available".`
 	if r.Disjoint {
-		advice = `No GPU is served by all of them, which points to a fault in its build. The rest fail with "no kernel image is available".`
+		advice = `No GPU is served by all of them, which points to a fault in its build. Those fail with "no kernel image is available".`
 	}
 	if r.TooNew.Driver != "" {
 		advice += fmt.Sprintf(" Some have %s. %s", tooNewText(r.TooNew), updateText(r.TooNew))

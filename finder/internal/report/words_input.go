@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"cudapathfinder/finder/internal/envvar"
-	"cudapathfinder/finder/internal/host"
 	"cudapathfinder/finder/internal/model"
 )
 
@@ -35,31 +34,12 @@ func inputWords(reason model.Reason, _ model.Cure) words {
 		return unknownNameWords(r)
 	case model.NoSuchChoice:
 		return say("%.40q is not %s", r.Value, choiceNoun(r.Of))
-	case model.NoSuchPath:
-		return say("%s does not exist", r.Path)
 	case model.NoSuchPackage:
 		return say("%q is neither a package that this Python has nor a file", r.Name).
 			then("Run cudapathfinder with the Python that the package is installed in: python -m cudapathfinder.")
-	case model.NoBeside:
-		if r.Path != "" {
-			return say("beside=%s does not exist", r.Path)
-		}
-		return say("beside=%q names a library that is not loaded", r.Library).then("Load it first, or give its path.")
-	case model.NoBinaries:
-		return say("there is no binary to choose from")
 	case model.NotInWheels:
 		return say("%s names %s, which no installed wheel supplies", envvar.Bundle, strings.Join(r.Names, ", ")).
 			then("The wheels here supply: " + cmp.Or(strings.Join(r.Supplied, ", "), "nothing") + ".")
-	case model.MalformedRequest:
-		return say("%v", r.Err)
-	case model.DiskExhausted:
-		return say("the search could not read the disk: %s", host.Reason(r.Err))
-	case model.MixedRelease:
-		return say("the cudapathfinder package is version %s, but its library is %s: reinstall it", r.Package, r.Library)
-	case model.Overtaken:
-		return say("other threads kept changing which libraries are loaded")
-	case model.Bug:
-		return say("a bug in cudapathfinder: %v", r.Cause).then(r.Stack)
 	}
 	return words{}
 }

@@ -17,16 +17,8 @@ func packageWords(reason model.Reason, cure model.Cure) words {
 			return say("%s, and the loader takes that copy in place of %s", Cause(r.Instead), r.Path)
 		}
 		return say("%s needs %s, and the loader doesn't look where that is installed (%s)", r.NeededBy, r.Name, r.Path)
-	case model.NotVerified:
-		return unverifiedWords(r)
 	case model.RivalCopy:
-		takes := "may take"
-		if r.IsSeen {
-			takes = "takes"
-		}
-		return say("%s loads CUDA by itself, and %s %s, which is for CUDA %d, not %d", r.Preloader, takes, someOf(r.Paths), r.Has, r.Want)
-	case model.Unusable:
-		return say("%s is installed, but unusable: %s", r.Name, Cause(r.Problem.Reason)).then(wordsFor(r.Problem.Reason, cure).advice)
+		return say("Its own preloader takes %s, which is for CUDA %d, not %d", r.Path, r.Has, r.Want)
 	}
 	return words{}
 }

@@ -20,53 +20,18 @@ func trialWords(reason model.Reason, _ model.Cure) words {
 			then("--python chooses another.")
 	case model.ImportFails:
 		w := say("%s", importText(r.Seen))
-		if r.Seen.Load != nil {
+		if r.MayFollow {
+			w.advice = "This may follow from the problem above.\n"
+		} else if r.Seen.Load != nil {
 			w.advice = "The last load before that failed: " + loadText(*r.Seen.Load) + ".\n"
 		}
 		return w.then(w.advice + `To see all of it, run python -X faulthandler -c "import ` + r.Seen.Module + `".`)
-	case model.ImportHangs:
-		return say("The import did not end in %d s, so it is not verified", r.Seconds).then("CUDAPATHFINDER_TIMEOUT sets the limit.")
-	case model.NoTrial:
-		return say("The import could not be tried, as Python %s", endingText(r.Seen.Status, r.Seen.LastWords))
 	case model.LoadsFailed:
 		return loadsFailedWords(r)
 	case model.NotLoadedFirst:
 		return say("%s needs %s, which %s has and nothing had loaded", r.NeededBy, r.Name, r.Holder).then("Import " + r.Holder + " first.")
-	case model.TrialsUnmade:
-		return say("No import was tried, so the packages were only read: %s", r.Why).then("Trials need a temporary folder, which TMPDIR can name.")
-	case model.FatalOffer:
-		if r.Hangs {
-			return say("Loading %s after the import did not end in time", r.Path)
-		}
-		return say("Loading %s after the import ends the process %s", r.Path, statusText(r.Status))
-	case model.BadExit:
-		if r.Hangs {
-			return say("The import works, but Python then hangs as it exits")
-		}
-		return say("The import works, but Python then %s", endingText(r.Seen.Status, r.Seen.LastWords))
-	case model.Unwatched:
-		return unwatchedWords(r)
-	case model.PreloadFails:
-		return say("A preload was tried, and is no cure: %s", seenText(&r.Seen))
-	case model.RunCures:
-		return say(`It loads if the command is started with "cudapathfinder run -- COMMAND"`)
 	}
 	return words{}
-}
-
-func unwatchedWords(r model.Unwatched) words {
-	switch r.Why {
-	case model.FullLog:
-		return say("More different loads were made than the log holds, so some went unseen")
-	case model.OldGlibc:
-		return say("The loader was not watched, because on Arm that is safe only from glibc 2.35")
-	case model.NoRoomForTLS:
-		return say("%s and its children were not watched, because before glibc 2.35 that would leave them too little static TLS", r.File)
-	case model.NoAuditor:
-		return say("The loader was not watched, because it can't be given %s", r.File).
-			then("The file must exist, and its path have no colon and at most 254 bytes.")
-	}
-	return say("The loader was not watched, because no log could be made: %s", r.Error)
 }
 
 func loadsFailedWords(r model.LoadsFailed) words {
@@ -115,7 +80,7 @@ func importText(seen model.Seen) string {
 	}
 	// An absent module at the root is, as a rule, one that the package tried first and did without.
 	kind, cause, _ := strings.Cut(seen.Raised[len(seen.Raised)-1], ": ")
-	if kind != "ModuleNotFoundError" && !strings.Contains(text, excerpt(cause)) {
+	if len(seen.Raised) > 1 && kind != "ModuleNotFoundError" && !strings.Contains(seen.Raised[0], strings.TrimSpace(cause)) {
 		text += ", after " + excerpt(seen.Raised[len(seen.Raised)-1])
 	}
 	return text

@@ -17,7 +17,7 @@ func (r *Resolver) besideAnchor() (*inventory.Candidate, *model.Problem) {
 	if r.inv.Host.IsAbs(beside) {
 		path := r.inv.Host.Clean(beside)
 		if !r.inv.Host.Exists(path) {
-			return nil, model.Fail(model.NotFound, model.NoBeside{Path: path})
+			return nil, model.Fail(model.NotFound, model.Say("beside=%s does not exist", path))
 		}
 		return r.inv.Identify(path), nil
 	}
@@ -28,7 +28,7 @@ func (r *Resolver) besideAnchor() (*inventory.Candidate, *model.Problem) {
 	if loaded := r.inv.Loaded.Matching(t); len(loaded) > 0 {
 		return loaded[0], nil
 	}
-	return nil, model.Fail(model.NotFound, model.NoBeside{Library: beside})
+	return nil, model.Fail(model.NotFound, model.Say("beside=%q names a library that is not loaded", beside).Then("Load it first, or give its path."))
 }
 
 // besideMajor returns the major that beside= implies. Its number is zero if it implies none.

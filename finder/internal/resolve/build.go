@@ -93,7 +93,7 @@ func (r *Resolver) reachesDriver(b *build) bool {
 func (r *Resolver) judge(b *build, also []string, judge *gpucode.Judge) {
 	switch {
 	case b.Form == model.NotInstalled:
-		b.problem, b.obstacle = &model.Problem{Failure: model.NotFound, Reason: model.NoSuchModule{Name: b.Path}, NeverOptional: true}, final
+		b.problem, b.obstacle = &model.Problem{Failure: model.NotFound, Reason: model.Say("No module named '%s'", b.Path), NeverOptional: true}, final
 		return
 	case b.Form == model.InPython || b.loaded:
 		return

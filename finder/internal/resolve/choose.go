@@ -29,7 +29,7 @@ func (r *Resolver) ChooseBuild(binaries, also []string) (model.Attempt, *model.P
 func (r *Resolver) OrderBuilds(alternatives []model.Alternative, also []string) (model.BuildOrder, *model.Problem) {
 	switch {
 	case len(alternatives) == 0:
-		return model.BuildOrder{}, model.Fail(model.Invalid, model.NoBinaries{})
+		return model.BuildOrder{}, model.Fail(model.Invalid, model.Say("there is no binary to choose from"))
 	case len(alternatives) > model.MaxNames:
 		return model.BuildOrder{}, model.PastLimit(model.OnNames, "", model.MaxNames)
 	}
@@ -72,9 +72,11 @@ func (r *Resolver) OrderBuilds(alternatives []model.Alternative, also []string) 
 func (r *Resolver) ruleOut(b, taken *build, hasDriver bool, also []string, judge *gpucode.Judge) {
 	if hasDriver {
 		r.WithLastWord(model.Reading).judge(b, also, judge)
-		b.problem = cmp.Or(b.problem, model.Fail(model.Conflict, model.OtherBuildLoaded{Path: taken.Path}))
+		b.problem = cmp.Or(b.problem, model.Fail(model.Conflict, model.Say("%s is loaded already, and no second build may join it", taken.Path).
+			Then("Restart Python, and let cudapathfinder choose before anything imports a build.")))
 	} else {
-		b.problem = model.Fail(model.Unloadable, model.DriverDamaged{Flaw: r.inv.DriverDamage()})
+		b.problem = model.Fail(model.Unloadable, model.Say("the NVIDIA driver can't be used, as %s", model.CauseOf{Reason: r.inv.DriverDamage().Reason}).
+			Then("Reinstall the driver."))
 	}
 	b.obstacle = final
 }

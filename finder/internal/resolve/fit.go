@@ -20,7 +20,7 @@ func (sv *solver) misfit(g *goal, o option) (*model.Problem, *pick) {
 		return refusal, nil
 	}
 	if !sv.suitsMajor(c) {
-		return model.Fail(model.OtherMajor, model.WrongMajor{Path: c.Path, Has: c.CUDA, Want: sv.wantedMajor()}), sv.majorPick
+		return model.Fail(model.OtherMajor, model.Say("%s is for CUDA %d, not %d", c.Path, c.CUDA, sv.wantedMajor())), sv.majorPick
 	}
 	if g.Kind != model.Library {
 		return sv.shortfall(g, c), nil
@@ -87,7 +87,7 @@ func (sv *solver) unknownToLoader(g *goal, c *inventory.Candidate) *model.Proble
 	if loaders := sv.inv.Loader.Find(g.FileName, g.neededBy.runPath); loaders != "" && sv.inv.Host.Same(loaders, c.Path) {
 		return nil
 	}
-	return model.Fail(model.Conflict, model.NotItsSOName{Path: c.Path, Name: g.FileName, NeededBy: g.neededBy.Path})
+	return model.Fail(model.Conflict, model.Say("%s needs %s, which is not the SONAME of %s", g.neededBy.Path, g.FileName, c.Path))
 }
 
 // runtimeTooOld returns a problem if a library was built against a newer C or C++ runtime than it would get.

@@ -89,7 +89,7 @@ func (r *Resolver) impliedMajor(clues MajorClues) (major model.Major, _ *model.P
 		}
 	}
 	if major.Number != 0 && !clues.allow(major.Number) {
-		return major, model.Fail(model.Conflict, model.BuiltForOtherMajor{Package: clues.Package, Has: slices.Max(clues.Allowed), Want: major.Number})
+		return major, model.Fail(model.Conflict, model.Say("%s is built for CUDA %d, not %d", clues.Package, slices.Max(clues.Allowed), major.Number))
 	}
 	return major, nil
 }

@@ -80,7 +80,7 @@ func (r *Resolver) resolveOrders(request model.Request, orders []order) (*model.
 		case o.complaint != nil && o.binary == nil:
 			return nil, &model.Trace{}, o.complaint
 		case o.complaint != nil:
-			complaints = append(complaints, model.ReadInPart{Problem: o.complaint})
+			complaints = append(complaints, model.Say("some libraries may not have been preloaded, since by our reading %s", model.CauseOf{Reason: o.complaint.Reason}))
 		}
 	}
 	plan, trace, problem := r.solveOrders(request, orders)

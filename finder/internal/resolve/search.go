@@ -43,7 +43,7 @@ func (s *searches) countTry(g *goal) *model.Problem {
 // option is a candidate as one search offers it.
 type option struct {
 	*inventory.Candidate
-	verdict *model.Verdict
+	verdict *model.Weighed
 	// unaided marks a file that the loader will open by itself, so that it needs no step.
 	unaided bool
 }
@@ -83,7 +83,7 @@ func (s *search) offerUnaided(via model.Via, c *inventory.Candidate) {
 func (s *search) note(place *model.Place, candidates []*inventory.Candidate) (options []option) {
 	s.record.Places = append(s.record.Places, place)
 	for _, c := range candidates {
-		verdict := &model.Verdict{Path: c.Path, CUDA: c.CUDA}
+		verdict := &model.Weighed{Path: c.Path, CUDA: c.CUDA}
 		place.Verdicts = append(place.Verdicts, verdict)
 		options = append(options, option{Candidate: c, verdict: verdict})
 	}

@@ -67,7 +67,7 @@ func (call Call) Run(work func(*Session) *model.Problem) *model.Problem {
 	case !finished:
 		return model.PastLimit(model.OnLookUps, "", host.MaxLookUps)
 	case h.Exhausted != nil:
-		return model.Fail(model.Broken, model.DiskExhausted{Err: h.Exhausted})
+		return model.Fail(model.Broken, model.Say("the search could not read the disk: %s", host.Reason(h.Exhausted)))
 	}
 	return problem
 }

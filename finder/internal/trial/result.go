@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"cudapathfinder/finder/internal/inventory"
-	"cudapathfinder/finder/internal/model"
 )
 
 // Result is what one trial, or the user's command, saw.
@@ -34,11 +33,36 @@ type Result struct {
 	Failed []Failure
 	// Refused are the offers that failed, and Fatal those that ended their process or never returned.
 	Refused []Failure
-	Fatal   []model.FatalOffer
+	Fatal   []FatalOffer
 	// IsWatched says that some process told of its loads. Gaps say why others may not have.
 	IsWatched bool
-	Gaps      []model.Unwatched
+	Gaps      []Gap
 }
+
+// FatalOffer is a binary whose load ended its process with Status, or else Hangs.
+type FatalOffer struct {
+	Path   string
+	Status int
+	Hangs  bool
+}
+
+// Gap is why some loads went unseen. File and Error are set where Why has one.
+type Gap struct {
+	Why         GapKind
+	File, Error string
+}
+
+// GapKind is as the auditor and _loader_log.py name it.
+type GapKind string
+
+// The gaps.
+const (
+	FullLog      GapKind = "full-log"
+	NoLog        GapKind = "no-log"
+	NoAuditor    GapKind = "no-auditor"
+	OldGlibc     GapKind = "old-glibc"
+	NoRoomForTLS GapKind = "static-tls"
+)
 
 // EndedWell reports whether the imports returned, or the command succeeded.
 func (r *Result) EndedWell() bool {
@@ -58,7 +82,7 @@ func read(inv *inventory.Inventory, found facts) *Result {
 	r.IsWatched = r.Programs != nil || inv.Host.Windows && r.Loaded != nil
 	for _, gap := range found.groups("unwatched") {
 		gap = gap[:min(2, len(gap))]
-		r.Gaps = append(r.Gaps, model.Unwatched{Why: model.WatchGap(gap[0].value), File: gap.text("file"), Error: gap.text("error")})
+		r.Gaps = append(r.Gaps, Gap{Why: GapKind(gap[0].value), File: gap.text("file"), Error: gap.text("error")})
 	}
 	loads := newLoadReader(inv, r, found)
 	r.Failed = loads.failures()
@@ -75,11 +99,11 @@ func (r *Result) addOffer(loads loadReader, offer facts) {
 	case offer.has("refused"):
 		r.Refused = append(r.Refused, loads.refusal(path, offer.text("refused")))
 	case offer.has("offer-status"):
-		r.Fatal = append(r.Fatal, model.FatalOffer{Path: path, Status: offer.number("offer-status")})
+		r.Fatal = append(r.Fatal, FatalOffer{Path: path, Status: offer.number("offer-status")})
 	case !r.Exiting && offer.has("timed-out"):
-		r.Fatal = append(r.Fatal, model.FatalOffer{Path: path, Hangs: true})
+		r.Fatal = append(r.Fatal, FatalOffer{Path: path, Hangs: true})
 	case !r.Exiting && offer.has("status"): // On Windows the offers are made in the trial's own process.
-		r.Fatal = append(r.Fatal, model.FatalOffer{Path: path, Status: r.Status})
+		r.Fatal = append(r.Fatal, FatalOffer{Path: path, Status: r.Status})
 	}
 }
 

@@ -17,7 +17,9 @@ func stop(stage, name, asker, library, neededBy, file string, more ...string) []
 	return append([]string{"stopped", stage, "name", name, "asker", asker, "library", library, "needed-by", neededBy, "file", file}, more...)
 }
 
-func miss(name string, more ...string) []string { return stop("search", name, "/app", name, "", "", more...) }
+func miss(name string, more ...string) []string {
+	return stop("search", name, "/app", name, "", "", more...)
+}
 
 func machine() *sessiontest.Machine {
 	m := sessiontest.New()
@@ -89,7 +91,7 @@ func TestEachOfferHasItsOutcome(t *testing.T) {
 	assert.Equal(t, []string{"/lib/libsound.so", "/lib/libdep.so"}, result.Offered)
 	require.Len(t, result.Refused, 1)
 	assert.Equal(t, []string{"renamed", "V1"}, []string{result.Refused[0].Symbol, result.Refused[0].Version})
-	assert.Equal(t, []model.FatalOffer{{Path: "/crash.so", Status: -4}, {Path: "/hang.so", Hangs: true}}, result.Fatal)
+	assert.Equal(t, []FatalOffer{{Path: "/crash.so", Status: -4}, {Path: "/hang.so", Hangs: true}}, result.Fatal)
 }
 
 func TestATrialIsOrderedOnceUntilItsFactsCome(t *testing.T) {

@@ -123,7 +123,7 @@ func headersOf(p *catalog.Package) *catalog.File {
 		return catalog.FileNamed(catalog.Headers, "cudart")
 	}
 	for i := range catalog.Headers {
-		if other := catalog.Headers[i].Package; other == p || p.Toolkit != "" && other.Toolkit == p.Toolkit {
+		if other := catalog.Headers[i].Package; other == p || p.IsToolkits() && other.Toolkit == p.Toolkit {
 			return &catalog.Headers[i]
 		}
 	}
@@ -168,7 +168,8 @@ func runPathFlags(dirs []string) ([]string, *model.Problem) {
 	for _, dir := range dirs {
 		switch {
 		case strings.Contains(dir, ":"):
-			return nil, model.Fail(model.Unwritable, model.ColonInRunPath{Dir: dir})
+			return nil, model.Fail(model.Unwritable, model.Say("%s can't be put on a run path, because its name has a colon in it", dir).
+				Then(`Move it, or pass --no-rpath and start the program with "cudapathfinder run".`))
 		case strings.Contains(dir, ","): // -Wl would split it there.
 			flags = append(flags, "-Xlinker", "-rpath", "-Xlinker", dir)
 		default:

@@ -57,7 +57,7 @@ func (c toolkit) isCUDAHeader(dir, name string) bool {
 		if m.kind != model.Headers || m.Path != dir {
 			return false
 		}
-		return m.Source == model.Wheel || m.pkg().Toolkit != "" || !isShared(c.inv, dir) ||
+		return m.Source == model.Wheel || m.pkg().IsToolkits() || !isShared(c.inv, dir) ||
 			strings.HasPrefix(strings.ToLower(name), strings.ToLower(m.Name)) || name == m.file().On(c.inv.Host.Windows)
 	})
 }

@@ -121,7 +121,8 @@ func (l *lineup) place(e *entry) *model.Problem {
 		l.entries = append(l.entries, e)
 	case l.inv.Host.Same(l.entries[at].Path, e.Path):
 	case e.wantedBy != "":
-		return model.Fail(model.Conflict, model.SONAMEClash{Name: e.Name, First: l.entries[at].wanter(), Second: e.wanter()})
+		return model.Fail(model.Conflict, model.Say("%s wants the %s of CUDA %d, and %s that of CUDA %d, but a process can load only one", l.entries[at].wanter().Package, e.Name, l.entries[at].wanter().CUDA, e.wanter().Package, e.wanter().CUDA).
+			Then("Run them apart, each with its own --for."))
 	default:
 		e.leftOut = true
 	}
@@ -144,12 +145,13 @@ func (l *lineup) spareRunPaths(e *entry) {
 	isOtherMajor := own.CUDA != 0 && own.CUDA != e.major
 	switch {
 	case e.needed || e.Source == model.Override || isOtherMajor && l.givenMajor != 0:
-		l.outranking = append(l.outranking, model.OutranksOwn{Name: e.Name, Package: pkg, Own: own.Path})
+		l.outranking = append(l.outranking, model.Say("%s would get the %s that was asked for, and not its own %s", pkg, e.Name, own.Path))
 	case !isOtherMajor && own.Flaw == nil && len(l.runPaths.hiddenBy(e.Name, own.Path)) == 0:
 		e.Candidate = own
 	default:
 		e.leftOut = true
-		l.keptOff = append(l.keptOff, model.KeptOffPath{Name: e.Name, Package: pkg, Own: own.Path})
+		l.keptOff = append(l.keptOff, model.Say("%s is left out, so that %s keeps %s", e.Name, pkg, own.Path).
+			Then("Name a package that needs it with --for."))
 	}
 }
 

@@ -156,7 +156,7 @@ func (c chooser) thoseThatFit(names []string) (*model.Plan, *model.Problem) {
 		case problem.NeverOptional:
 			return nil, problem
 		default:
-			c.set.warnings = append(c.set.warnings, model.LeftOut{Name: name, Problem: problem})
+			c.set.warnings = append(c.set.warnings, model.Say("%s is left out: %s", name, model.CauseOf{Reason: problem.Reason}))
 		}
 	}
 	return best, nil

@@ -54,7 +54,8 @@ func (v *variables) assign(name, value string) {
 func (v *variables) prepend(name, dir string) {
 	separator := v.inv.Host.ListSeparator()
 	if strings.ContainsAny(dir, separator+";") { // glibc splits its path at ";" too.
-		v.problem = model.Fail(model.Unwritable, model.SeparatorInPath{Dir: dir, Variable: name})
+		v.problem = model.Fail(model.Unwritable, model.Say("%s can't be put on %s, because its name has a separator in it", dir, name).
+			Then("Set XDG_CACHE_HOME to a folder with a plainer name."))
 	}
 	v.assign(name, strings.TrimSuffix(dir+separator+v.value(name), separator))
 }

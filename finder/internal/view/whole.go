@@ -41,7 +41,7 @@ func isDispensable(inv *inventory.Inventory, m *member) bool {
 		return true
 	case m.Source != model.System || m.Name == "cudart":
 		return false
-	case p != nil && p.Toolkit != "": // It belongs to another of the machine's toolkits.
+	case p.IsToolkits(): // It belongs to another of the machine's toolkits.
 		return true
 	case m.kind == model.Headers:
 		return m.Path == "/usr/include"

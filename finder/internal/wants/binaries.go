@@ -12,7 +12,7 @@ import (
 )
 
 // files returns the paths of the package's binaries. A single binary's are the libraries that came with it.
-func (a *Account) files() (paths []string) {
+func (a *Usage) files() (paths []string) {
 	if !a.Package.IsFile {
 		return a.Package.Binaries
 	}
@@ -31,7 +31,7 @@ type ownFile struct {
 	id   host.ID
 }
 
-func (a *Account) readBinaries() {
+func (a *Usage) readBinaries() {
 	inv, files, covered := a.reader.inv, a.parseFiles(), map[host.ID]bool{}
 	for _, f := range files {
 		if covered[f.id] {
@@ -56,7 +56,7 @@ func (a *Account) readBinaries() {
 
 // parseFiles returns each native binary once. Those that another one links come last, since they are loaded
 // for it, and may depend on its run path.
-func (a *Account) parseFiles() (files []ownFile) {
+func (a *Usage) parseFiles() (files []ownFile) {
 	inv, seen, isLinked := a.reader.inv, map[host.ID]bool{}, map[string]int{}
 	for _, path := range a.Package.Binaries {
 		info, _ := inv.Host.Stat(path)
@@ -76,7 +76,7 @@ func (a *Account) parseFiles() (files []ownFile) {
 	return files
 }
 
-func (a *Account) addLinks(b *inventory.Binary, files []ownFile) {
+func (a *Usage) addLinks(b *inventory.Binary, files []ownFile) {
 	for _, link := range b.Links {
 		w := Want{Target: link.Target, By: link.From.Path, Binary: b, RunPath: link.From.RunPath}
 		switch {
@@ -103,7 +103,7 @@ func definedIn(files []ownFile, symbols []binfile.Import) bool {
 }
 
 // addNamedByMember leaves out the libraries that the member links, whose names are strings in it too.
-func (a *Account) addNamedByMember(m *inventory.Member, b *inventory.Binary) {
+func (a *Usage) addNamedByMember(m *inventory.Member, b *inventory.Binary) {
 	inv := a.reader.inv
 	// Our library names every file of CUDA, and what a bundled copy of CUDA's names is NVIDIA's business.
 	if inventory.IsOurLibrary(m.Name) || catalog.IdentifyBundled(inv.Host.Base(m.Path), inv.Host.Windows).Library != nil {
@@ -117,14 +117,14 @@ func (a *Account) addNamedByMember(m *inventory.Member, b *inventory.Binary) {
 	}
 }
 
-func (a *Account) addNamedBy(script string) {
+func (a *Usage) addNamedBy(script string) {
 	for _, t := range a.reader.inv.NamedIn(script) {
 		a.add(Want{Target: t, Evidence: model.Named, By: script})
 	}
 }
 
 // add takes a part, or a name such as libcublas.so, for its library.
-func (a *Account) add(w Want) {
+func (a *Usage) add(w Want) {
 	if major := w.Target.ID.CUDA(); major != 0 {
 		w.Majors = []int{major}
 	}
@@ -135,7 +135,7 @@ func (a *Account) add(w Want) {
 }
 
 // dropBundled takes out the libraries that the package has copies of, such as torch/lib/libcudnn.so.9.
-func (a *Account) dropBundled(files []ownFile) {
+func (a *Usage) dropBundled(files []ownFile) {
 	h, bundled := a.reader.inv.Host, map[*catalog.Library]bool{}
 	for _, f := range files {
 		bundled[catalog.Identify(cmp.Or(f.SOName, h.Base(f.path)), h.Windows).Library] = true

@@ -31,12 +31,12 @@ func (r *Reader) showsSign(d *pydist.Distribution) bool {
 }
 
 // HasOwnUse reports whether the package itself has to do with CUDA, or extends a framework that has.
-func (a *Account) HasOwnUse() bool {
+func (a *Usage) HasOwnUse() bool {
 	return len(a.Wants) > 0 || slices.ContainsFunc(a.Binaries, a.UsesCUDA)
 }
 
 // UsesCUDA tells the package's binaries that have to do with CUDA, or with a framework for it, from its helpers.
-func (a *Account) UsesCUDA(b *inventory.Binary) bool {
+func (a *Usage) UsesCUDA(b *inventory.Binary) bool {
 	extends := func(d *pydist.Distribution) bool { return a.reader.linksFramework(d, b.Path) }
 	return a.reader.bringsSign(b.Path) || slices.ContainsFunc(a.Package.Distributions, extends) ||
 		slices.ContainsFunc(a.Wants, func(w Want) bool { return w.Binary == b })
@@ -78,12 +78,23 @@ func (r *Reader) searchForSign(path string, file *binfile.File) bool {
 	return fatbin.IsIn(file) || inv.SizeOfStrings(path) <= smallText && len(inv.NamedIn(path)) > 0
 }
 
-// linksFramework reports whether a binary links a library of a package that its own requires, and that uses CUDA.
+// linksFramework reports whether a binary links a library of another package that uses CUDA. Its own must require that
+// one, or the library be named after it, since unrelated wheels bundle libraries of one name, such as libgomp.
 func (r *Reader) linksFramework(d *pydist.Distribution, path string) bool {
 	file := r.inv.ReadNative(path)
-	return file != nil && slices.ContainsFunc(file.Needed, func(name string) bool {
-		return !r.inv.Loader.LeavesNoChoice(name) && slices.ContainsFunc(r.inv.Packages.Holders(name), func(held inventory.Held) bool {
-			return held.By != d && r.inv.Packages.Requires(d, held.By.Name()) && r.UsesCUDA(held.By)
-		})
-	})
+	if file == nil {
+		return false
+	}
+	for _, name := range file.Needed {
+		if r.inv.Loader.LeavesNoChoice(name) {
+			continue
+		}
+		for _, held := range r.inv.Packages.Holders(name) {
+			isFramework := held.By != d && (r.inv.Packages.Requires(d, held.By.Name()) || pydist.IsLibraryOf(held.By.Name(), name))
+			if isFramework && r.UsesCUDA(held.By) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -16,14 +16,14 @@ func (r *Reader) SaysCPU(d *pydist.Distribution) bool {
 }
 
 // SaysCPU reports whether the package says that it is the build for the CPU.
-func (a *Account) SaysCPU() bool {
+func (a *Usage) SaysCPU() bool {
 	return slices.ContainsFunc(a.Package.Distributions, a.reader.SaysCPU)
 }
 
 // HasCUDA reports whether the package's own binaries were built with CUDA, or it certainly requires some. A name of
 // the driver or of an add-on proves nothing, since the builds for the CPU have those too.
-func (a *Account) HasCUDA() bool {
+func (a *Usage) HasCUDA() bool {
 	return slices.ContainsFunc(a.Binaries, hasGPUCode) || slices.ContainsFunc(a.Wants, func(w Want) bool {
-		return w.Evidence.AtLoad() || w.IsCertainRequirement() || w.Binary != nil && isToolkits(w.Target.ID.Library)
+		return w.Evidence.AtLoad() || w.IsCertainRequirement() || w.Binary != nil && w.Target.ID.Library.IsToolkits()
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 // SeemsOptional is the one guess at whether the package can do without a library. Nothing that rests on it is
 // ever a problem, nor ever "ok". Gets says whether the package has another library that it wants.
-func (a *Account) SeemsOptional(library *catalog.Library, major int, gets func(*catalog.Library) bool) bool {
+func (a *Usage) SeemsOptional(library *catalog.Library, major int, gets func(*catalog.Library) bool) bool {
 	wants := a.For(library)
 	isLinked := slices.ContainsFunc(wants, func(w Want) bool { return w.Evidence.AtLoad() })
 	switch {
@@ -27,12 +27,12 @@ func (a *Account) SeemsOptional(library *catalog.Library, major int, gets func(*
 // isOnlyForPlugIn reports whether a linked library is an add-on that no requirement brings, and some other binary
 // does without it, as onnxruntime does without TensorRT. That binary must use CUDA, and all of the toolkit that the
 // plug-in uses, or else it is only a helper.
-func (a *Account) isOnlyForPlugIn(library *catalog.Library, major int) bool {
+func (a *Usage) isOnlyForPlugIn(library *catalog.Library, major int) bool {
 	brings := func(w Want) bool {
 		listed := w.Target.Package()
 		return w.IsCertainRequirement() && (listed == library.Package || slices.Contains(listed.Pulls(major), library.Package))
 	}
-	if isToolkits(library) || slices.ContainsFunc(a.Wants, brings) {
+	if library.IsToolkits() || slices.ContainsFunc(a.Wants, brings) {
 		return false
 	}
 	linked := map[*inventory.Binary][]*catalog.Library{}
@@ -44,7 +44,7 @@ func (a *Account) isOnlyForPlugIn(library *catalog.Library, major int) bool {
 	ofPlugIn := map[*catalog.Library]bool{}
 	for _, libraries := range linked {
 		for _, other := range libraries {
-			ofPlugIn[other] = ofPlugIn[other] || isToolkits(other) && slices.Contains(libraries, library)
+			ofPlugIn[other] = ofPlugIn[other] || other.IsToolkits() && slices.Contains(libraries, library)
 		}
 	}
 	return slices.ContainsFunc(a.Binaries, func(b *inventory.Binary) bool {
@@ -61,15 +61,14 @@ func hasGPUCode(b *inventory.Binary) bool {
 	return slices.ContainsFunc(b.Members, func(m *inventory.Member) bool { return m.Own && fatbin.IsIn(m.File) })
 }
 
-// isNamedInPassing reports whether a library that a binary only names is an add-on, such as NCCL, or whether the
-// package gets another of the toolkit's.
-func (a *Account) isNamedInPassing(library *catalog.Library, gets func(*catalog.Library) bool) bool {
-	return !isToolkits(library) || slices.ContainsFunc(a.Wants, func(w Want) bool {
+// isNamedInPassing reports whether a package may never open a library that its binaries only name. It must open one of
+// the toolkit's that it names by number, if it gets no other: ctranslate2 has no use for a GPU without libcublas.so.12.
+// triton only mentions libcublas.so, and many mention an add-on such as NCCL.
+func (a *Usage) isNamedInPassing(library *catalog.Library, gets func(*catalog.Library) bool) bool {
+	hasNumber := func(w Want) bool { return w.Binary != nil && w.Target.FileName != "" }
+	getsAnother := func(w Want) bool {
 		other := w.Target.ID.Library
-		return other != library && isToolkits(other) && gets(other)
-	})
-}
-
-func isToolkits(library *catalog.Library) bool {
-	return library.Package != nil && library.Package.Toolkit != ""
+		return other != library && other.IsToolkits() && gets(other)
+	}
+	return !library.IsToolkits() || !slices.ContainsFunc(a.For(library), hasNumber) || slices.ContainsFunc(a.Wants, getsAnother)
 }

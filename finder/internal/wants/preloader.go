@@ -23,14 +23,14 @@ type Preloader struct {
 }
 
 // Preloader returns the package's preloader. It reads Python files, so ask only once the answer matters.
-func (a *Account) Preloader() *Preloader {
+func (a *Usage) Preloader() *Preloader {
 	if a.reader.preloaders[a.Package] == nil {
 		a.reader.preloaders[a.Package] = a.findPreloader()
 	}
 	return a.reader.preloaders[a.Package]
 }
 
-func (a *Account) findPreloader() *Preloader {
+func (a *Usage) findPreloader() *Preloader {
 	h := a.reader.inv.Host
 	if at := slices.IndexFunc(a.Package.Binaries, func(path string) bool { return inventory.IsOurLibrary(h.Base(path)) }); at >= 0 {
 		return &Preloader{Loading: model.ByPreload, Path: a.Package.Binaries[at]}
@@ -48,7 +48,7 @@ func (a *Account) findPreloader() *Preloader {
 	return &Preloader{Loading: model.ByLoader}
 }
 
-func (a *Account) requirerOf(name string) *pydist.Distribution {
+func (a *Usage) requirerOf(name string) *pydist.Distribution {
 	for _, d := range a.Package.Distributions {
 		if a.reader.inv.Packages.Requires(d, name) {
 			return d
@@ -70,7 +70,7 @@ func isPreloader(code string) bool {
 
 // FindScript returns the first Python file in whose code a test finds something, or "". A preloader must run early, so
 // only the topmost files are read: torch has 2000 below them.
-func (a *Account) FindScript(test func(code string) bool) string {
+func (a *Usage) FindScript(test func(code string) bool) string {
 	const mostScripts = 200
 	scripts := slices.Compact(slices.SortedFunc(slices.Values(a.Package.Scripts), shallowFirst))
 	return FindScriptAmong(a.reader.inv.Host, scripts[:min(len(scripts), mostScripts)], test)

@@ -9,7 +9,7 @@ import (
 
 // readRequirements adds the libraries of the wheels that the package asks for under any extra, and of the conda
 // packages that it depends on.
-func (a *Account) readRequirements() {
+func (a *Usage) readRequirements() {
 	inv := a.reader.inv
 	for _, d := range a.Package.Distributions {
 		for _, r := range inv.Packages.Requirements(d) {
@@ -31,14 +31,14 @@ func (a *Account) readRequirements() {
 	}
 }
 
-func (a *Account) require(library *catalog.Library, w Want) {
+func (a *Usage) require(library *catalog.Library, w Want) {
 	if w.Target, w.Evidence = a.reader.inv.LibraryTarget(library), model.Required; w.Target.IsShipped() {
 		a.Wants = append(a.Wants, w)
 	}
 }
 
 // librariesOf returns one library to stand for each CUDA wheel that a requirement brings.
-func (a *Account) librariesOf(r pydist.Requirement) (libraries []*catalog.Library) {
+func (a *Usage) librariesOf(r pydist.Requirement) (libraries []*catalog.Library) {
 	add := func(isBrought func(*catalog.Package) bool) {
 		if library := a.libraryFor(isBrought); library != nil {
 			libraries = append(libraries, library)
@@ -58,7 +58,7 @@ func (a *Account) librariesOf(r pydist.Requirement) (libraries []*catalog.Librar
 
 // libraryFor returns a wheel's first library, unless only a later one is installed, as after
 // nvToolsExt became nvtx3interop.
-func (a *Account) libraryFor(isBrought func(*catalog.Package) bool) (first *catalog.Library) {
+func (a *Usage) libraryFor(isBrought func(*catalog.Package) bool) (first *catalog.Library) {
 	for i := range catalog.Libraries {
 		library := &catalog.Libraries[i]
 		if library.Package == nil || !isBrought(library.Package) {

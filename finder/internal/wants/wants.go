@@ -1,4 +1,4 @@
-// Package wants is the one account of what a Python package wants of CUDA. It goes by the package's own
+// Package wants is the one reading of what a Python package wants of CUDA, its usage. It goes by the package's own
 // files, and not by what is installed to answer them. Packages needs, doctor, check and view all read it.
 //
 //	census.go        which installed packages have to do with CUDA at all
@@ -43,8 +43,8 @@ func (w Want) IsCertainRequirement() bool {
 	return w.Evidence == model.Required && w.Use == pydist.Certain
 }
 
-// Account is all that one package shows of what it wants.
-type Account struct {
+// Usage is all that one package shows of what it wants.
+type Usage struct {
 	Package *inventory.Package
 	Wants   []Want
 	// Binaries are the outermost: no other brings them in, and together they bring in the rest.
@@ -57,7 +57,7 @@ type Account struct {
 	reader *Reader
 }
 
-// Reader reads the accounts of one machine's packages.
+// Reader reads the usages of one machine's packages.
 type Reader struct {
 	inv *inventory.Inventory
 	// These remember answers.
@@ -71,9 +71,9 @@ func NewReader(inv *inventory.Inventory) *Reader {
 	return &Reader{inv, map[*binfile.File]bool{}, map[*pydist.Distribution]bool{}, map[*inventory.Package]*Preloader{}}
 }
 
-// Read returns a package's own account. Only a single binary that can't be read is a problem.
-func (r *Reader) Read(p *inventory.Package) (*Account, *model.Problem) {
-	a := &Account{Package: p, reader: r}
+// Read returns a package's own usage. Only a single binary that can't be read is a problem.
+func (r *Reader) Read(p *inventory.Package) (*Usage, *model.Problem) {
+	a := &Usage{Package: p, reader: r}
 	a.readBinaries()
 	if p.IsFile && len(a.Binaries) == 0 {
 		_, problem := r.inv.ReadBinary(p.Binaries[0])
@@ -93,26 +93,26 @@ func (r *Reader) Read(p *inventory.Package) (*Account, *model.Problem) {
 	return a, nil
 }
 
-// WithDependencies returns a package's account and, unless that has a want of its own, those of its nearest
+// WithDependencies returns a package's usage and, unless that has a want of its own, those of its nearest
 // dependencies that have one. Most applications leave CUDA to a package below them.
-func (r *Reader) WithDependencies(own *Account) []*Account {
-	accounts, seen := []*Account{own}, map[*pydist.Distribution]bool{}
-	for level := own.Package.Distributions; len(level) > 0 && !slices.ContainsFunc(accounts, (*Account).hasOwnWant); {
+func (r *Reader) WithDependencies(own *Usage) []*Usage {
+	usages, seen := []*Usage{own}, map[*pydist.Distribution]bool{}
+	for level := own.Package.Distributions; len(level) > 0 && !slices.ContainsFunc(usages, (*Usage).hasOwnWant); {
 		level = r.nextLevel(level, seen)
 		for _, d := range level {
 			if !r.UsesCUDA(d) {
 				continue
 			}
 			if a, _ := r.Read(r.inv.Packages.Of(d)); a.hasOwnWant() {
-				accounts = append(accounts, a)
+				usages = append(usages, a)
 			}
 		}
 	}
-	return accounts
+	return usages
 }
 
 // hasOwnWant doesn't count a name in Python, which JAX has beside the plug-in that does its work.
-func (a *Account) hasOwnWant() bool {
+func (a *Usage) hasOwnWant() bool {
 	return slices.ContainsFunc(a.Wants, func(w Want) bool { return w.Binary != nil || w.Evidence == model.Required })
 }
 
@@ -137,9 +137,9 @@ func (r *Reader) nextLevel(level []*pydist.Distribution, seen map[*pydist.Distri
 	return next
 }
 
-// ForMajor returns the account of one build: without the binaries that link only other majors, and without
+// ForMajor returns the usage of one build: without the binaries that link only other majors, and without
 // the names and requirements that are for another.
-func (a *Account) ForMajor(major int) *Account {
+func (a *Usage) ForMajor(major int) *Usage {
 	build := *a
 	build.Binaries = slices.DeleteFunc(slices.Clone(a.Binaries), func(b *inventory.Binary) bool {
 		linked := b.LinkedMajors()
@@ -153,7 +153,7 @@ func (a *Account) ForMajor(major int) *Account {
 }
 
 // For returns the wants of one library.
-func (a *Account) For(library *catalog.Library) (wants []Want) {
+func (a *Usage) For(library *catalog.Library) (wants []Want) {
 	for _, w := range a.Wants {
 		if w.Target.ID.Library == library {
 			wants = append(wants, w)

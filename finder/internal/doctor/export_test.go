@@ -1,0 +1,3 @@
+package doctor
+
+var ExamineBy = examineBy
