@@ -28,7 +28,7 @@ type Finder struct {
 	// Debug takes the traces that DebugVariable asks for. If it is nil, they go to standard error.
 	Debug func(trace string)
 	// NVML runs the driver's management library, which is at a path, and returns what it says. That needs
-	// cgo, so dl.Finder supplies it. If it is nil, the GPUs are unknown. A Find or a Plan never calls it.
+	// cgo, so dl.Finder supplies it. If it is nil, the GPUs are unknown. A Find or a Plan calls it only to settle a major.
 	NVML func(path string) NVMLAnswer
 }
 

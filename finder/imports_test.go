@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"abi", "dl", "internal/catalog/check", "internal/fatbin/count", "internal/host/hosttest", "internal/session/sessiontest"},
 	{".", "abi/wire", "internal/native"},
 	{"internal/cli"},
-	{"internal/activation", "internal/bundle", "internal/check", "internal/doctor", "internal/view"},
+	{"internal/activation", "internal/bundle", "internal/check", "internal/doctor", "internal/fix", "internal/view"},
 	{"internal/doctor/rules"},
 	{"internal/doctor/facts"},
 	{"internal/ignore", "internal/needs", "internal/trial"},

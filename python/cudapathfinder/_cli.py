@@ -8,6 +8,7 @@ from ._cli_arguments import parse, records_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import TextIO
 
     from ._types import Records, Reply
@@ -26,9 +27,12 @@ def main(argv: "list[str] | None" = None, launcher: str = "") -> int:
     try:
         name, values = parse(words)
         records = records_of(name, values) + _surroundings(launcher)
-        if not launcher and (handed_over := _hand_over_if_told(name, values, words)) is not None:
+        is_settled = launcher or "checkup" in values
+        if not is_settled and (handed_over := _hand_over_if_told(name, values, words)) is not None:
             return handed_over
         ask = _ASKERS.get(name, _ask)
+        if "fix" in values and "checkup" not in values:
+            ask = _fixer(words, launcher)
         reply = ask(records, values)
         if "active" in reply:
             if python := _active_python(reply):
@@ -90,7 +94,21 @@ def _ask_doctor(records: "Records", values: "Values") -> "Reply":
 
     is_terminal = sys.stderr is not None and sys.stderr.isatty()
     show = _complain if is_terminal else None
-    return examine(records, "no-import" not in values, show, values.get("program", []))
+    reply = examine(records, "no-import" not in values, show, values.get("program", []))
+    if "checkup" in reply:
+        with open(values["checkup"][0], "wb") as file:
+            file.write(os.fsencode(reply["checkup"][0]))
+    return reply
+
+
+def _fixer(words: "list[str]", launcher: str) -> "Callable[[Records, Values], Reply]":
+    from ._fix import fix
+
+    def show(reply: "Reply") -> None:
+        for text, is_progress in zip(reply.get("say", ()), reply.get("say-is-progress", ())):
+            _print({"stderr" if is_progress == "true" else "stdout": [text], "status": ["0"]})
+
+    return lambda records, values: fix(records, words, launcher, show)
 
 
 # The commands for which Python does more than ask.

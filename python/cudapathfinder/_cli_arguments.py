@@ -194,6 +194,11 @@ COMMANDS = {
         switch("all", "also list every package and component"),
         switch("no-import", "only read the packages, and run nothing of them"),
         IGNORE,
+        switch("fix", "try cures on a copy of the environment, and apply one that works"),
+        switch("yes", "with --fix, ask nothing"),
+        # --fix starts a doctor in each copy, which leaves its findings in a file.
+        Argument("checkup", "--checkup", help=argparse.SUPPRESS),
+        switch("checkup-all", argparse.SUPPRESS),
         *MACHINE,
         PYTHON,
         JSON,
@@ -213,6 +218,7 @@ COMMANDS = {
         "check --gpu sm_90 dist/*.whl",
         Argument("wheel", send=not_empty, nargs="+", metavar="WHEEL", help="it is not installed"),
         IGNORE,
+        switch("strict", "make every remark a problem, unless it is ignored"),
         *MACHINE,
         JSON,
     ),
@@ -310,6 +316,9 @@ def parse(words: "list[str]") -> "tuple[str, dict[str, list[str]]]":
         del values["program"][0]
     if mistake := _mistake_in(name, values):
         commands.choices[name].error(mistake)
+    if "checkup-all" in values:
+        values["for"] = []
+        values.pop("program", None)
     return name, values
 
 
@@ -327,6 +336,10 @@ def _mistake_in(name: str, values: "dict[str, list[str]]") -> "str | None":
         return "give a command to run, after --"
     if name == "doctor" and "program" in values and (values["for"] or "no-import" in values):
         return "a command to run goes with neither a PACKAGE nor --no-import"
+    if "yes" in values and "fix" not in values:
+        return "--yes goes with --fix"
+    if "fix" in values and ("json" in values or "no-import" in values):
+        return "--fix goes with neither --json nor --no-import"
     if "interpreter" in values and PYTHON not in COMMANDS[name].arguments:
         return f"{name} has no --python"
     return None

@@ -70,9 +70,13 @@ def python_in(program: "list[str]") -> "str | None":
 
 def hand_over(python: str, words: "list[str]", puts_on_path: bool) -> int:
     """Become another Python. With `puts_on_path`, a command's "python" is to mean that one."""
-    init = os.path.join(_call.FOLDER, "__init__.py")
     settings = _path_for(python) if puts_on_path else {}
-    return become([python, "-c", _GUEST, init, sys.executable, *words], settings)
+    return become(as_guest(python, sys.executable, words), settings)
+
+
+def as_guest(python: str, launcher: str, words: "list[str]") -> "list[str]":
+    """Return the program by which a Python runs one of our commands."""
+    return [python, "-c", _GUEST, os.path.join(_call.FOLDER, "__init__.py"), launcher, *words]
 
 
 def _path_for(python: str) -> "dict[str, str]":

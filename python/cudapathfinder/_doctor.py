@@ -25,10 +25,10 @@ def examine(
     """
     # A frozen program's executable is no Python, and an embedded Python may not know of one.
     if not imports or not sys.executable or getattr(sys, "frozen", False):
-        return _ask(records)
+        return ask(records)
     records += ("trials", "1")
     while True:
-        reply = _ask(records)
+        reply = ask(records)
         if "watch" not in reply and "trial" not in reply:
             return reply
         if "watch" in reply:
@@ -64,7 +64,8 @@ def split_path() -> tuple[list[str], list[str]]:
     return [entry for entry in rest if entry], working + [entry for entry in rest if not entry]
 
 
-def _ask(records: Records) -> Reply:
+def ask(records: Records) -> Reply:
+    """Return a command's reply, with the working folder last on the path that it examines."""
     installed, working = split_path()
     python = _call.describe_python(installed + working)
     if os.name != "nt":
@@ -74,7 +75,7 @@ def _ask(records: Records) -> Reply:
 
     outcomes: list[Reply | BaseException] = []
 
-    def ask() -> None:
+    def wait() -> None:
         try:
             outcomes.append(_call.ask("command", records, python))
         except BaseException as error:
@@ -82,7 +83,7 @@ def _ask(records: Records) -> Reply:
 
     # An isolated subinterpreter allows no daemon.
     may_be_daemon = getattr(sys.modules["_thread"], "daemon_threads_allowed", lambda: True)()
-    thread = threading.Thread(target=ask, daemon=may_be_daemon)
+    thread = threading.Thread(target=wait, daemon=may_be_daemon)
     thread.start()
     while thread.is_alive():
         thread.join(0.1)  # A wait with no limit can't be interrupted.

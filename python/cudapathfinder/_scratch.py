@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 
 @contextlib.contextmanager
-def scratch_folder(prefix: str) -> Iterator[str]:
+def scratch_folder(prefix: str, parent: str | None = None) -> Iterator[str]:
     with exiting_on_signals():
-        folder = tempfile.TemporaryDirectory(prefix=prefix)
+        folder = tempfile.TemporaryDirectory(prefix=prefix, dir=parent)
         try:
             yield os.path.abspath(folder.name)
         finally:

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import cold, commands, costs, loads, scale, trials
+from . import cold, commands, copies, costs, loads, scale, trials
 from .bench import Bench
 
 PARTS = {
@@ -20,6 +20,7 @@ PARTS = {
     "doctor": commands.measure_doctor,
     "trials": trials.measure_trials,
     "watching": trials.measure_watching,
+    "copy": copies.measure_copy,
 }
 
 

@@ -274,3 +274,18 @@ def test_a_package_out_of_the_loader_s_reach_and_one_by_name(cli, site, tmp_path
     assert " nvidia/cublas/lib/libcublasLt.so.12\n" in cli("doctor", "helped", "--all").stdout
     assert "neither a package" in cli("doctor", "absent", status=1).stderr
     assert not (tmp_path / "imported").exists()
+
+
+@pytest.mark.parametrize(
+    ("machines", "severity"), [("535.104.05", "remark"), ("550.54.15", "problem")]
+)
+def test_a_compat_driver_is_told_by_its_note(cli, tmp_path, machines, severity):
+    note = r'''"{\"format\":1,\"driver\":[535,570,595]}"'''
+    source = f'__attribute__((section(".note.cuda.fwd_compatibility"))) const char note[] = {note};'
+    compat = fake.library(
+        tmp_path / "module/lib/libcuda.so.595.45.04", soname="libcuda.so.1", source=source
+    )
+    compat.with_name("libcuda.so.1").symlink_to(compat.name)
+    path = f"{compat.parent}:{command.driver(tmp_path / 'own', machines)}"
+    found = cli.json("doctor", "--no-import", status=None, LD_LIBRARY_PATH=path)["findings"]
+    assert [(each["check"], each["severity"]) for each in found] == [("compat", severity)]

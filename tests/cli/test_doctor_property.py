@@ -8,12 +8,12 @@ import itertools
 import json
 import os
 import random
-import zipfile
 
 import pytest
 
 from tests.support import cache, fake, real, stack
 from tests.support.command import Command
+from tests.support.index import write_wheel
 
 SEEDS = int(os.environ.get("CUDAPATHFINDER_TEST_SEEDS", "8"))
 MAJORS, MINORS = (12, 13), (1, 2)
@@ -44,20 +44,6 @@ def release(component, major, minor):
 
 def functions(component, major, minor):
     return [FUNCTIONS[component].format(f"{major}_{each}") for each in range(1, minor + 1)]
-
-
-def write_wheel(folder, name, version, files, requires=()):
-    stem = f"{name.replace('-', '_')}-{version}"
-    headers = [f"Name: {name}", f"Version: {version}", *(f"Requires-Dist: {r}" for r in requires)]
-    files = {
-        **files,
-        f"{stem}.dist-info/METADATA": "\n".join(["Metadata-Version: 2.1", *headers, ""]).encode(),
-        f"{stem}.dist-info/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: false\n",
-    }
-    record = "".join(f"{path},,{len(data)}\n" for path, data in files.items())
-    with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as archive:
-        for path, data in {**files, f"{stem}.dist-info/RECORD": record}.items():
-            archive.writestr(path, data)
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,15 @@ from tests.support.command import Command
 from tests.support.process import run
 
 CU_INIT = 'import ctypes; result = ctypes.CDLL("libcuda.so.1").cuInit(0)'
-CHECKS = {"hidden-gpus", "driver-fails", "driver-mismatch", "compat", "stub", "foreign-driver-file"}
+CHECKS = {
+    "driver-part",
+    "hidden-gpus",
+    "driver-fails",
+    "driver-mismatch",
+    "compat",
+    "stub",
+    "foreign-driver-file",
+}
 # Each value of CUDA_VISIBLE_DEVICES, and whether it leaves a GPU visible.
 VISIBLE = {"0": True, "0;1": True, "0,999": True, "": False, "-1": False, "999": False}
 STAND_IN = """
@@ -41,6 +49,12 @@ def stand_in(folder, code=0):
 @pytest.mark.parametrize("value", VISIBLE)
 def test_the_findings_agree_with_a_real_cuinit(value, tmp_path):
     assert_findings_agree_with_cuinit(tmp_path, value)
+
+
+@pytest.mark.gpu
+def test_a_healthy_machine_has_no_problem(tmp_path):
+    findings = Command(tmp_path).json("doctor", status=None)["findings"]
+    assert [each for each in findings if each["severity"] == "problem"] == []
 
 
 @pytest.mark.parametrize("value", ["0;1", ""])

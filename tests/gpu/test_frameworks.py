@@ -133,3 +133,9 @@ def test_it_works_under_run(framework, tmp_path):
     wrapper = [framework.python, "-m", "cudapathfinder", "run", "--cuda", framework.major, "--"]
     env = {"XDG_CACHE_HOME": tmp_path}
     assert framework.run("result = work()", wrapper=wrapper, env=env) == NUMBERS
+
+
+def test_the_doctor_finds_no_problem_in_its_work(framework):
+    """The doctor's status is 1 for a problem, which fails the run."""
+    wrapper = [framework.python, "-m", "cudapathfinder", "doctor", "--"]
+    assert framework.run("result = work()", wrapper=wrapper) == NUMBERS

@@ -3,6 +3,8 @@
 Where there is no GPU, a rehearsal runs the same code as far as it can go.
 """
 
+import sys
+
 import pytest
 
 from tests.support import probes, real
@@ -127,6 +129,19 @@ def test_the_driver_that_we_load_sees_a_gpu():
 @pytest.mark.parametrize("major", WHEELS)
 def test_the_work_gives_the_right_numbers(major, library, work, numbers):
     assert do(work, library, major) == numbers
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("major", WHEELS)
+def test_the_doctor_finds_no_problem_in_the_work(major):
+    """The doctor's status is 1 for a problem, which fails the run."""
+    do("product", "cublas", major)
+    code, doctor = (
+        probes.HELPERS + DEVICE + WORK,
+        [sys.executable, "-m", "cudapathfinder", "doctor"],
+    )
+    watched = {"wrapper": [*doctor, "--"], "noisy": True}
+    assert run(code, work="product", library="cublas", major=major, **watched) == [19, 43, 22, 50]
 
 
 @pytest.mark.real

@@ -169,7 +169,7 @@ def with_pixi(folder):
     settings = {"PIXI_CACHE_DIR": cache.root() / "pixi", "PIXI_TLS_ROOT_CERTS": "system"}
     here = Environment(folder, folder / ".pixi/envs/gpu", pixi, **settings)
     here.shell("pixi init && pixi add --feature cuda python=3.12")
-    here.shell("pixi workspace environment add gpu --feature cuda --no-default-feature")
+    here.shell("pixi workspace environment add gpu --feature cuda")
     here.shell("pixi install --environment gpu")
     return here, "pixi add --feature cuda"
 
@@ -220,10 +220,8 @@ def test_a_uv_project_loses_only_the_wheel_that_collides(folder):
     here.shell(f"uv add --optional more {here.publish('other')}")
     here.shell("uv add nvidia-cuda-runtime-cu12 nvidia-curand-cu12")
     here.shell("uv add --dev nvidia-curand-cu11")
-    assert here.cure("cpf.preload('curand', cuda=12)").startswith("uv remove --group dev")
-    assert "other" in here.shell("uv pip freeze")
-    here.shell("uv sync")
-    assert "cu11" not in here.shell("uv pip freeze")
+    assert here.cure("cpf.preload('curand', cuda=12)").startswith("uv pip uninstall")
+    assert "other" in here.shell("uv pip freeze") and "cu11" not in here.shell("uv pip freeze")
 
 
 def test_pins_through_a_toolkit_that_is_not_installed(folder):

@@ -16,6 +16,10 @@ func Activate(s *session.Session, sites, packages []string) (*model.Activation, 
 	if len(sites) == 0 || len(packages) == 0 {
 		return nil, model.Fail(model.Invalid, model.Say("activating takes a site-packages folder and a package"))
 	}
+	if s.Inventory.IsTemporary() {
+		return nil, model.Fail(model.Unwritable, model.Say("this environment is a temporary one of uv's or pipx's, so an activation would vanish with it").
+			Then(`Install cudapathfinder, by its path, in the environment of your packages. Or use "cudapathfinder run --for PACKAGE -- COMMAND".`))
+	}
 	site := ownSite(s, sites)
 	result := &model.Activation{Path: s.Inventory.Host.Join(site, fileName), Packages: packages}
 	var added []*Entry

@@ -7,7 +7,9 @@
 //	tasks.go     reasons become needs, such as "libcudnn.so.8 for CUDA 12", and repairs. toolchain.go has a compiler's
 //	plan.go      each task goes to its planner, in conda.go, wheels.go (with extras.go), repair.go, moves.go or builds.go
 //	change.go    what the planners add up to
-//	commands.go  that change in the words of the tool that manager.go found, with projects.go and quote.go
+//	commands.go  that change in the words of the tool that manager.go found, with quote.go
+//
+// candidates.go has the other changes that are worth a trial, and the steps that make one on a copy.
 //
 // All of them read what is installed, and what that demands, from environment.go.
 package advice
@@ -120,8 +122,11 @@ func (a *Adviser) cure(all tasks) (cure model.Cure) {
 	}
 	for _, p := range best {
 		fix := p.fix()
-		if command := p.commandFor(fix, all); command != "" {
-			cure.Commands, cure.ForWindows = append(cure.Commands, command), a.env.inv.Host.Windows
+		if p.isGuess {
+			cure.Guess = fix
+			p.note(model.Say("Only a trial can tell which releases work together").Then("`cudapathfinder doctor --fix` tries some on a copy of the environment."))
+		} else if command := p.commandFor(fix, all); command != "" {
+			cure.Commands, cure.ForWindows, cure.Activate = append(cure.Commands, command), a.env.inv.Host.Windows, all.activate
 			if fix != nil {
 				cure.Fixes = append(cure.Fixes, *fix)
 			}

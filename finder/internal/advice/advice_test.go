@@ -25,6 +25,8 @@ type rule struct {
 	// command has one line for each command. Says are parts of the advice, which is otherwise empty.
 	command string
 	says    []string
+	// guess has the requirements of a fix that is only worth a trial.
+	guess string
 }
 
 type question func(t *testing.T, s *session.Session) model.Cure
@@ -44,7 +46,10 @@ func check(t *testing.T, rules []rule) {
 			for _, part := range r.says {
 				assert.Contains(t, report.CureAdvice(cure), part)
 			}
-			if r.says == nil {
+			if r.guess != "" {
+				assert.Equal(t, r.guess, strings.Join(cure.Guess.Wheels, " "))
+				assert.Contains(t, report.CureAdvice(cure), "--fix")
+			} else if r.says == nil {
 				assert.Empty(t, report.CureAdvice(cure))
 			}
 		})
@@ -421,7 +426,7 @@ func TestARepair(t *testing.T) {
 		m.Wheel("engine-gpu", "1.0", m.Plain(core, "libcudart.so.12"))
 		m.Wheel("engine", "1.0", m.Plain(core))
 	}
-	overGPU := model.Collision{First: model.Release{Name: "engine", Version: "1.0"}, Second: model.Release{Name: "engine-gpu", Version: "1.0"}, Paths: []string{core}}
+	overGPU := model.Collision{ForGPU: "engine-gpu", OnTop: "engine", First: model.Release{Name: "engine", Version: "1.0"}, Second: model.Release{Name: "engine-gpu", Version: "1.0"}, Paths: []string{core}}
 	damaged := func(m *machine) { jitLink(m, "12.4.127"); m.File(jitLinkFile, "\x7fELF") }
 	placeholder := model.Placeholder{Wheel: model.Release{Name: "nvidia-cublas-cu13", Version: "0.0.1"}, CUDA: 13, Real: "nvidia-cublas"}
 	check(t, []rule{
@@ -484,7 +489,7 @@ func TestARepair(t *testing.T) {
 		{about: "a CPU wheel over a GPU wheel", setUp: engines, ask: findings("engine-gpu", overGPU), command: "pip uninstall -y engine && " + reinstall + "engine-gpu==1.0"},
 		{
 			about: "a CPU wheel that is required", setUp: func(m *machine) { engines(m); requirer(m, "whisper", "engine") },
-			ask: findings("engine-gpu", overGPU), says: []string{"engine serves whisper, and engine-gpu is in use"},
+			ask: findings("engine-gpu", overGPU), command: reinstall + "engine-gpu==1.0",
 		},
 		{
 			about: "a placeholder", setUp: func(m *machine) { m.Wheel("nvidia-cublas-cu13", "0.0.1") },

@@ -48,20 +48,21 @@ func TestABrokenRequirementMovesTheFewestPackages(t *testing.T) {
 	trainer, ask := d{"trainer", "2.6.0", "nvidia-nccl-cu12==2.21.5", "kernels==3.2"}, brokenOn("trainer")
 	server, vision := d{"server", "1.0", "trainer==2.8.0"}, d{"vision", "0.23", "trainer>=2.8"}
 	check(t, []rule{
-		{about: "one pins a later", setUp: installing(trainer, d{"audio", "2.8.0", "trainer==2.8.0"}), ask: ask, command: `pip install "audio<2.8.0" trainer==2.6.0`},
-		{about: "one pins an earlier", setUp: installing(trainer, d{"vision", "0.20", "trainer==2.5.1"}), ask: ask, command: `pip install "vision>0.20" trainer==2.6.0`},
+		{about: "one pins a later", setUp: installing(trainer, d{"audio", "2.8.0", "trainer==2.8.0"}), ask: ask, command: `pip install "audio==2.6.*" trainer==2.6.0`},
+		{about: "one pins an earlier", setUp: installing(trainer, d{"vision", "0.20", "trainer==2.5.1"}), ask: ask, command: "pip install trainer==2.5.1"},
+		{about: "and is no build of the default index", setUp: installing(trainer, d{"vision", "0.20+cu126", "trainer==2.5.1"}), ask: ask, guess: "trainer==2.5.1"},
 		{
 			about: "and is numbered as the framework is", setUp: installing(trainer, d{"audio", "2.5.1", "trainer==2.5.1"}),
-			ask: ask, command: `pip install "audio>2.5.1,<2.7" trainer==2.6.0`,
+			ask: ask, command: `pip install "audio==2.6.*" trainer==2.6.0`,
 		},
 		{about: "several agree", setUp: installing(trainer, server, vision), ask: ask, command: "pip install trainer==2.8.0"},
 		{
 			about: "and take along one that doesn't", setUp: installing(trainer, server, vision, d{"attention", "0.29", "trainer==2.6.0"}),
-			ask: ask, command: `pip install "attention>0.29" trainer==2.8.0`,
+			ask: ask, guess: "attention>0.29 trainer==2.8.0",
 		},
 		{
 			about: "but not two", setUp: installing(trainer, server, vision, d{"a", "1", "trainer==2.6.0"}, d{"b", "1", "trainer<2.7"}),
-			ask: ask, command: `pip install "server<1.0" "vision<0.23" trainer==2.6.0`,
+			ask: ask, guess: "server<1.0 vision<0.23 trainer==2.6.0",
 		},
 		{about: "the lighter one moves", setUp: installing(trainer, d{"kernels", "3.3"}), ask: brokenOn("kernels"), command: "pip install kernels==3.2"},
 		{about: "an absent one", setUp: installing(server), ask: ask, command: "pip install trainer==2.8.0"},
@@ -100,9 +101,9 @@ func TestAPackageBuiltForAnotherFramework(t *testing.T) {
 	}
 	byHand := []string{"Install a build of audio for trainer 2.6.0"}
 	check(t, []rule{
-		{about: "a later major", setUp: requiring("trainer"), ask: builtFor(13), command: `pip install "audio<2.11.0" trainer==2.6.0`},
-		{about: "an earlier major", setUp: requiring("trainer"), ask: builtFor(11), command: `pip install "audio>2.11.0" trainer==2.6.0`},
-		{about: "only its pin tells", setUp: requiring("trainer==2.11.0"), ask: builtFor(12), command: `pip install "audio<2.11.0" trainer==2.6.0`},
+		{about: "a later major", setUp: requiring("trainer"), ask: builtFor(13), guess: "audio<2.11.0 trainer==2.6.0"},
+		{about: "an earlier major", setUp: requiring("trainer"), ask: builtFor(11), guess: "audio>2.11.0 trainer==2.6.0"},
+		{about: "only its pin tells", setUp: requiring("trainer==2.11.0"), ask: builtFor(12), command: `pip install "audio==2.6.*" trainer==2.6.0`},
 		{about: "nothing tells", setUp: requiring("trainer"), ask: builtFor(12), says: byHand},
 		{about: "it pins this very release", setUp: requiring("trainer==2.6.0"), ask: builtFor(13), says: byHand},
 		{about: "it came from no index", setUp: and(requiring("trainer"), fromAFolder("audio-2.11.0")), ask: builtFor(13), says: byHand},

@@ -82,7 +82,7 @@ func (c *change) requirements() (texts []string) {
 
 // fix returns the steps of the change as a chain, or nil if there are none. Removing a wheel deletes the files that
 // it shares with another, so that comes first. The install comes last, as it may take a reinstalled wheel to another version.
-func (c *change) fix() (first *model.Fix) {
+func (c *change) fix() *model.Fix {
 	var removed, reinstalled []string
 	for _, d := range c.remove {
 		removed = appendNew(removed, d.Name())
@@ -92,20 +92,13 @@ func (c *change) fix() (first *model.Fix) {
 			reinstalled = appendNew(reinstalled, d.Pin())
 		}
 	}
-	steps := []model.Fix{
-		{Action: model.Uninstall, Wheels: removed},
-		{Action: model.Install, Conda: c.condaInstall},
-		{Action: model.Reinstall, Conda: c.condaReinstall},
-		{Action: model.Reinstall, Wheels: reinstalled},
-		{Action: model.Install, Wheels: c.requirements()},
-	}
-	for _, step := range slices.Backward(steps) {
-		if len(step.Wheels)+len(step.Conda) > 0 {
-			step.Then = first
-			first = &step
-		}
-	}
-	return first
+	return model.InTurn(
+		model.Fix{Action: model.Uninstall, Wheels: removed},
+		model.Fix{Action: model.Install, Conda: c.condaInstall},
+		model.Fix{Action: model.Reinstall, Conda: c.condaReinstall},
+		model.Fix{Action: model.Reinstall, Wheels: reinstalled},
+		model.Fix{Action: model.Install, Wheels: c.requirements()},
+	)
 }
 
 func appendNew[T comparable](list []T, items ...T) []T {

@@ -19,7 +19,7 @@ func (m manager) steps(fix *model.Fix) (steps []step) {
 	for ; fix != nil; fix = fix.Then {
 		switch {
 		case fix.Action == model.Uninstall:
-			steps = append(steps, m.uninstall(*fix)...)
+			steps = append(steps, m.uninstall().with(fix.Wheels...))
 		case m.installer == model.Pixi:
 			steps = append(steps, m.withPixi(*fix)...)
 		case len(fix.Conda) > 0:
@@ -28,9 +28,15 @@ func (m manager) steps(fix *model.Fix) (steps []step) {
 			steps = append(steps, m.reinstall().with(fix.Wheels...))
 		case m.isProject:
 			steps = append(steps, m.inProject("add").with(fix.Wheels...))
+		case m.installer == model.Pipx: // What runpip installs is lost at the next upgrade.
+			steps = append(steps, words("pipx inject --force", m.name).with(fix.Wheels...))
 		default:
 			steps = append(steps, m.pip("install").with(fix.Wheels...))
 		}
+	}
+	usesPip := func(s step) bool { return s[0] == "python" }
+	if m.lacksPip() && slices.ContainsFunc(steps, usesPip) {
+		return slices.Insert(steps, 0, words("python -m ensurepip"))
 	}
 	return steps
 }
@@ -50,7 +56,15 @@ func (m manager) pip(verb string) step {
 		}
 		return words("pip --python", m.python, verb)
 	}
+	if m.lacksPip() {
+		return words("python -m pip", verb)
+	}
 	return m.run().with("pip", verb)
+}
+
+// lacksPip holds for an activated venv that was made without pip, where a bare "pip" would be another Python's.
+func (m manager) lacksPip() bool {
+	return m.installer == model.Pip && m.isVenv && m.isOnPath && !m.hasPip && !m.isElsewhere
 }
 
 // run returns the words that start one of the environment's programs. A project's are not on PATH.
@@ -85,65 +99,52 @@ func (m manager) reinstall() step {
 	return command
 }
 
-// uninstall also takes wheels out of the project, or its tool would bring them back. uv and PDM are kept from
-// syncing, which would remove other packages too.
-func (m manager) uninstall(fix model.Fix) (steps []step) {
-	var left []string
-	for _, name := range fix.Wheels {
-		var sections [][]string
-		if m.isProject && !comesBack(name, fix.Then) {
-			sections = m.sectionsWith(name)
-		}
-		syncs := m.installer == model.Poetry || m.installer == model.Pixi
-		for _, section := range sections {
-			remove := m.inProject("remove").with(section...)
-			if !syncs {
-				remove = remove.with("--no-sync")
-			}
-			steps = append(steps, remove.with(name))
-		}
-		if len(sections) == 0 || !syncs {
-			left = append(left, name)
-		}
+// uninstall leaves a project's own lists alone. Only its user knows which of them should lose a package.
+func (m manager) uninstall() step {
+	if m.linksFromUV {
+		return m.pip("uninstall")
 	}
-	switch {
-	case len(left) == 0:
-		return steps
-	case m.linksFromUV:
-		return append(steps, m.pip("uninstall").with(left...))
-	}
-	return append(steps, m.pip("uninstall").with("-y").with(left...))
-}
-
-// comesBack reports whether a later fix installs a name, as when only its second release is removed.
-func comesBack(name string, later *model.Fix) bool {
-	return later != nil && (slices.Contains(namesIn(later.Wheels), name) || comesBack(name, later.Then))
+	return m.pip("uninstall").with("-y")
 }
 
 // withConda reinstalls by way of a removal. --force-reinstall would link the damaged file from the cache again, and
-// where the cache lacks the package, micromamba 2.9 would only delete it.
-func (m manager) withConda(fix model.Fix) (steps []step) {
+// where the cache lacks the package, micromamba 2.9 would only delete it. The install then takes a cache of its own,
+// since "clean" spares a package that another environment links. It names no version, to which conda would hold every
+// later solve.
+func (m manager) withConda(fix model.Fix) []step {
 	var here []string
 	if m.isElsewhere {
 		here = []string{"--prefix", m.prefix}
 	}
-	installed := slices.DeleteFunc(slices.Clone(fix.Conda), func(spec string) bool { return !strings.Contains(spec, "==") })
-	if fix.Action == model.Reinstall && len(installed) > 0 {
-		steps = []step{words(m.conda+" remove --force", here...).with(namesIn(installed)...), words(m.conda + " clean --packages")}
+	install := words(m.conda+" install -c conda-forge", here...)
+	damaged := slices.DeleteFunc(slices.Clone(fix.Conda), func(spec string) bool { return !strings.Contains(spec, "==") })
+	if fix.Action != model.Reinstall || len(damaged) == 0 {
+		return []step{install.with(fix.Conda...)}
 	}
-	return append(steps, words(m.conda+" install -c conda-forge", here...).with(fix.Conda...))
+	for _, spec := range fix.Conda {
+		name, _, _ := strings.Cut(spec, "==")
+		install = install.with(name)
+	}
+	remove := words(m.conda+" remove --force", here...).with(NamesIn(damaged)...)
+	if m.windows { // Its shells can't set a variable for one command.
+		return []step{remove, words(m.conda + " clean --packages"), install}
+	}
+	return []step{remove, step{condaCache + m.prefix + "/.pkgs"}.with(install...)}
 }
+
+// condaCache starts the word that sets a variable for one step.
+const condaCache = "CONDA_PKGS_DIRS="
 
 // withPixi empties a cache before a reinstall, since pixi links files from there, and has no way to pass it over.
 func (m manager) withPixi(fix model.Fix) []step {
 	if fix.Action == model.Reinstall {
-		cache, names := "--pypi", namesIn(fix.Wheels)
+		cache, names := "--pypi", NamesIn(fix.Wheels)
 		if len(fix.Conda) > 0 {
-			cache, names = "--conda", namesIn(fix.Conda[:len(fix.Conda)-1]) // The last is cuda-version.
+			cache, names = "--conda", NamesIn(fix.Conda[:len(fix.Conda)-1]) // The last is cuda-version.
 		}
 		return []step{words("pixi clean cache", cache), m.inProject("reinstall").with(m.pixiEnvironment()...).with(names...)}
 	}
-	add := m.inProject("add").with(m.pixiFeature...).with(fix.Conda...)
+	add := m.inProject("add").with(fix.Conda...)
 	if len(fix.Wheels) > 0 {
 		add = add.with("--pypi").with(fix.Wheels...)
 	}
@@ -183,8 +184,12 @@ func (m manager) command(steps []step) (line string, obstacle model.Reason) {
 	for _, s := range steps {
 		quoted := make([]string, len(s))
 		for i, word := range s {
+			value, isSetting := strings.CutPrefix(word, condaCache)
 			var ok bool
-			if quoted[i], ok = quote(word, m.windows); !ok {
+			if quoted[i], ok = quote(value, m.windows); isSetting {
+				quoted[i] = condaCache + quoted[i]
+			}
+			if !ok {
 				return "", model.Say("No command is given, as a shell would not take %q as text", word)
 			}
 		}
@@ -193,9 +198,10 @@ func (m manager) command(steps []step) (line string, obstacle model.Reason) {
 	return strings.Join(texts, model.StepSeparator), nil
 }
 
-func namesIn(requirements []string) (names []string) {
+// NamesIn returns the distributions that some requirements name.
+func NamesIn(requirements []string) (names []string) {
 	for _, requirement := range requirements {
-		names = append(names, requirement[:strings.IndexAny(requirement+"=", "<>=!~")])
+		names = append(names, requirement[:strings.IndexAny(requirement+"=", "<>=!~[")])
 	}
 	return names
 }

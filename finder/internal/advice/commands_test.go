@@ -23,34 +23,8 @@ func at(prefix string, files ...string) func(*machine) {
 	}
 }
 
-const uvLock = `
-[[package]]
-name = "other"
-source = { registry = "https://example.org/simple" }
-dependencies = [{ name = "nvidia-nccl-cu12" }]
-
-[[package]]
-name = "project"
-source = { virtual = "." }
-dependencies = [
-    { name = "other" },
-]
-
-[package.optional-dependencies]
-gpu = [
-    { name = "other", extra = ["fast"] },
-    { name = "nvidia-nccl-cu12" },
-]
-
-[package.dev-dependencies]
-dev = [{ name = "nvidia-nccl-cu12" }]
-
-[package.metadata]
-requires-dist = [{ name = "nvidia-nccl-cu12", marker = "extra == 'gpu'" }]
-`
-
 func TestTheCommandIsForTheToolThatManagesTheEnvironment(t *testing.T) {
-	uvProject := at("/p/.venv", "/p/.venv/pyvenv.cfg:uv = 0.9\n", "/p/uv.lock:"+uvLock)
+	uvProject := at("/p/.venv", "/p/.venv/pyvenv.cfg:uv = 0.9\n", "/p/uv.lock")
 	poetry, conda := at("/p/.venv", "/p/poetry.lock"), at("/env", "/env/conda-meta/history")
 	pixi := at("/env", "/env/conda-meta/pixi")
 	damaged := func(m *machine) { jitLink(m, "12.4.127"); m.File(jitLinkFile, "\x7fELF") }
@@ -62,8 +36,8 @@ func TestTheCommandIsForTheToolThatManagesTheEnvironment(t *testing.T) {
 		{about: "another venv in its folder", setUp: at("/p/other", "/p/uv.lock"), ask: cufft, command: "pip install nvidia-cufft-cu12"},
 		{
 			about: "a uv project's collision", setUp: and(uvProject, collided), ask: find(13, "nccl"),
-			command: "uv remove --optional gpu --no-sync nvidia-nccl-cu12 && uv remove --group dev --no-sync nvidia-nccl-cu12 && " +
-				"uv pip uninstall nvidia-nccl-cu12 && uv pip install --force-reinstall --no-deps --no-cache nvidia-nccl-cu13==2.32.3",
+			says:    []string{"remove it there too"},
+			command: "uv pip uninstall nvidia-nccl-cu12 && uv pip install --force-reinstall --no-deps --no-cache nvidia-nccl-cu13==2.32.3",
 		},
 		{
 			about: "a project's own package",
@@ -76,15 +50,23 @@ func TestTheCommandIsForTheToolThatManagesTheEnvironment(t *testing.T) {
 		{about: "PDM", setUp: at("/p/.venv", "/p/pdm.lock"), ask: cufft, command: "pdm add nvidia-cufft-cu12"},
 		{
 			about: "PDM's collision", ask: find(13, "nccl"),
-			setUp: and(collided, at("/p/.venv", "/p/pdm.lock:[[package]]\nname = \"nvidia-nccl-cu12\"\ngroups = [\"dev\"]\n")),
-			command: "pdm remove --group dev --no-sync nvidia-nccl-cu12 && pip --python /p/.venv/bin/python uninstall -y nvidia-nccl-cu12 && " +
+			setUp: and(collided, at("/p/.venv", "/p/pdm.lock")), says: []string{"remove it there too"},
+			command: "pip --python /p/.venv/bin/python uninstall -y nvidia-nccl-cu12 && " +
 				"pip --python /p/.venv/bin/python install --force-reinstall --no-deps nvidia-nccl-cu13==2.32.3",
 		},
 		{
 			about: "a uv tool", setUp: at("/tools/app", "/tools/app/uv-receipt.toml", "/tools/app/pyvenv.cfg:uv = 0.9"), ask: cufft,
 			command: "uv pip install --python /tools/app/bin/python nvidia-cufft-cu12", says: []string{"reinstall of app may undo", "uv tool install --with"},
 		},
-		{about: "pipx", setUp: at("/venvs/app", "/venvs/app/pipx_metadata.json"), ask: cufft, command: "pipx runpip app install nvidia-cufft-cu12", says: []string{"pipx inject"}},
+		{about: "pipx", setUp: at("/venvs/app", "/venvs/app/pipx_metadata.json"), ask: cufft, command: "pipx inject --force app nvidia-cufft-cu12"},
+		{
+			about: "an activated venv with no pip", ask: cufft, command: "python -m ensurepip && python -m pip install nvidia-cufft-cu12",
+			setUp: and(at("/env", "/env/pyvenv.cfg", "/env/bin/python"), func(m *machine) { m.Setenv("PATH", "/env/bin:/usr/bin") }),
+		},
+		{
+			about: "the system's Python", ask: cufft, says: []string{"Make a virtual environment"},
+			setUp: and(at("/usr", "/usr/lib/python3.12/EXTERNALLY-MANAGED"), func(m *machine) { m.Process.Python.Path = []string{"/usr/lib/python3.12"} }),
+		},
 		{about: "poetry", setUp: poetry, ask: cufft, command: "poetry add nvidia-cufft-cu12"},
 		{about: "poetry's cache", setUp: at("/home/u/.cache/pypoetry/virtualenvs/app-py3.12"), ask: cufft, command: "poetry add nvidia-cufft-cu12"},
 		{
@@ -125,8 +107,8 @@ func TestTheCommandIsForTheToolThatManagesTheEnvironment(t *testing.T) {
 				at("/conda", "/conda/"+file+":\x7fELF", "/conda/conda-meta/cuda-cudart_linux-64-12.9.79-h3_0.json:[\""+file+"\"]")(m)
 				m.Disk.Link("/conda/lib/libcudart.so.12", "../"+file)
 			},
-			ask: find(12, "cudart"), command: "conda remove --force cuda-cudart_linux-64 && conda clean --packages && " +
-				"conda install -c conda-forge cuda-cudart_linux-64==12.9.79 cuda-version=12",
+			ask: find(12, "cudart"), command: "conda remove --force cuda-cudart_linux-64 && " +
+				"CONDA_PKGS_DIRS=/conda/.pkgs conda install -c conda-forge cuda-cudart_linux-64 cuda-version=12",
 		},
 		{about: "pixi", setUp: pixi, ask: cufft, command: "pixi add libcufft cuda-version=12"},
 		{about: "wheels in pixi", setUp: and(pixi, func(m *machine) { m.CUDART(12) }), ask: cufft, command: "pixi add --pypi nvidia-cufft-cu12"},
@@ -134,19 +116,12 @@ func TestTheCommandIsForTheToolThatManagesTheEnvironment(t *testing.T) {
 	})
 }
 
-func TestPixiEditsAFeatureOfTheEnvironment(t *testing.T) {
-	for manifest, option := range map[string]string{
-		"[environments]\ngpu = [\"test\", \"gpu\"] # [":                                           "--feature gpu ",
-		"[environments]\ngpu2 = ['x']\ngpu = { solve-group = 'a', features = ['cuda'] }":          "--feature cuda ",
-		"[tool.pixi.environments.gpu]\nfeatures = [\n  \"cuda\",\n]\nno-default-feature = true\n": "--feature cuda ",
-		"[environments]\ngpu = []": "",
-	} {
-		check(t, []rule{{
-			about: manifest, ask: find(12, "cufft"),
-			setUp:   at("/env", `/env/conda-meta/pixi:{"manifest_path": "/p/pixi.toml", "environment_name": "gpu"}`, "/p/pixi.toml:"+manifest),
-			command: "pixi add " + option + "libcufft cuda-version=12 && pixi install --environment gpu",
-		}})
-	}
+func TestPixiInstallsTheEnvironmentThatIsInUse(t *testing.T) {
+	check(t, []rule{{
+		about: "not the default one", ask: find(12, "cufft"), says: []string{"--feature"},
+		setUp:   at("/env", `/env/conda-meta/pixi:{"manifest_path": "/p/pixi.toml", "environment_name": "gpu"}`),
+		command: "pixi add libcufft cuda-version=12 && pixi install --environment gpu",
+	}})
 }
 
 func activating(names ...string) question {

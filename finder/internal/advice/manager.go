@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"cudapathfinder/finder/internal/inventory"
@@ -19,6 +20,10 @@ type manager struct {
 	isElsewhere bool
 	// isTools marks an environment that "uv tool" or pipx made for one program.
 	isTools bool
+	// isVenv marks a virtual environment, and isSystems a Python that leaves its packages to the system (PEP 668).
+	isVenv, isSystems bool
+	// isOnPath says that its programs are on PATH, as when it is activated.
+	isOnPath bool
 	// hasPip and hasUs say whether pip and cudapathfinder are installed, and linksFromUV that "uv pip" does pip's job.
 	hasPip, hasUs, linksFromUV bool
 
@@ -26,10 +31,6 @@ type manager struct {
 	isProject bool
 	// project is the project's folder, where that is known.
 	project string
-	// sectionsWith returns, for each of the project's lists that has a package, the options that pick that list.
-	sectionsWith func(name string) [][]string
-	// pixiFeature is the option that picks the feature to edit, if any.
-	pixiFeature []string
 
 	// conda is the program that takes conda's commands, and condaMajor the CUDA major that it has installed, or zero.
 	conda      string
@@ -61,11 +62,15 @@ func (f *managerFinder) readEnvironment() {
 	h, installed := f.inv.Host, f.inv.Sites.Distributions
 	f.name, f.hasPip, f.hasUs = h.Base(f.prefix), installed.Named("pip") != nil, installed.Named(inventory.OurName) != nil
 	f.isTools = f.has("uv-receipt.toml") || f.has("pipx_metadata.json")
-	f.isElsewhere = f.isElsewhere || f.isTools
+	f.isElsewhere, f.isVenv = f.isElsewhere || f.isTools, f.has("pyvenv.cfg")
+	if python := f.inv.Process.Python; python != nil && !f.isVenv {
+		f.isSystems = slices.ContainsFunc(python.Path, func(dir string) bool { return h.IsAbs(dir) && h.IsFile(h.Join(dir, "EXTERNALLY-MANAGED")) })
+	}
 	if f.windows {
 		f.python = cmp.Or(f.python, h.Join(f.prefix, "Scripts/python.exe"))
 	}
 	f.python = cmp.Or(f.python, h.Join(f.prefix, "bin/python"))
+	f.isOnPath = slices.ContainsFunc(f.inv.Env.Folders("PATH"), func(dir string) bool { return h.Same(dir, h.Dir(f.python)) })
 	if f.inv.Shapes.IsConda(f.prefix) {
 		f.installer, f.conda, f.condaMajor = model.CondaTool, f.condaProgram(), f.installedCondaMajor()
 	}
@@ -80,11 +85,11 @@ func (f *managerFinder) chooseInstaller() {
 	case f.has("pipx_metadata.json"):
 		f.installer = model.Pipx
 	case f.isBeside("uv.lock") && (isUVs || !f.isBeside("poetry.lock") && !f.isBeside("pdm.lock")):
-		f.useLockFile(model.UV, "uv.lock", uvSections)
+		f.useLockFile(model.UV)
 	case f.isBeside("pdm.lock"):
-		f.useLockFile(model.PDM, "pdm.lock", pdmSections)
+		f.useLockFile(model.PDM)
 	case f.isPoetrys():
-		f.installer, f.project, f.sectionsWith = model.Poetry, h.Dir(f.prefix), f.ifInstalledBy("Poetry")
+		f.installer, f.project = model.Poetry, h.Dir(f.prefix)
 		// Poetry would change whichever environment is active, and its cache doesn't tell an environment's project.
 		isAnyActive := cmp.Or(f.inv.Env.Path("VIRTUAL_ENV"), f.inv.Env.Path("CONDA_PREFIX")) != ""
 		f.isProject = !f.isElsewhere || f.isBeside("poetry.lock") && !isAnyActive
@@ -104,12 +109,8 @@ func (f *managerFinder) isBeside(file string) bool {
 	return f.name == ".venv" && h.IsFile(h.Join(h.Dir(f.prefix), file))
 }
 
-func (f *managerFinder) useLockFile(installer model.Installer, file string, sections func(lock, name string) [][]string) {
-	h := f.inv.Host
-	f.installer, f.isProject, f.project = installer, true, h.Dir(f.prefix)
-	f.sectionsWith = func(name string) [][]string {
-		return sections(h.Text(h.Join(f.project, file), maxProjectFileSize), name)
-	}
+func (f *managerFinder) useLockFile(installer model.Installer) {
+	f.installer, f.isProject, f.project = installer, true, f.inv.Host.Dir(f.prefix)
 }
 
 // usePixi reads the environment's record. Without one, it is the default environment, in PROJECT/.pixi/envs.
@@ -122,27 +123,14 @@ func (f *managerFinder) usePixi() {
 	_ = json.Unmarshal([]byte(h.Text(h.Join(f.prefix, "conda-meta/pixi"), 4096)), &record) // Older records are not JSON.
 	f.installer, f.isProject, f.name = model.Pixi, true, cmp.Or(record.Environment, "default")
 	f.project = cmp.Or(record.Manifest, h.Dir(h.Dir(h.Dir(f.prefix))))
-	if feature := pixiFeature(h.Text(f.project, maxProjectFileSize), f.name); feature != "" {
-		f.pixiFeature = []string{"--feature", feature}
-	}
-	f.sectionsWith = f.ifInstalledBy("uv-pixi", append([]string{"--pypi"}, f.pixiFeature...)...)
 }
 
 // isPoetrys allows for Poetry keeping most environments in its cache, far from their projects.
 func (f *managerFinder) isPoetrys() bool {
 	h := f.inv.Host
 	isInCache := h.Base(h.Dir(f.prefix)) == "virtualenvs" && strings.Contains(f.prefix, "pypoetry")
-	return isInCache || f.isBeside("poetry.lock") || f.ifInstalledBy("Poetry")(inventory.OurName) != nil
-}
-
-// ifInstalledBy takes what a tool installed to be in one list of its project, which some options pick.
-func (f *managerFinder) ifInstalledBy(tool string, options ...string) func(name string) [][]string {
-	return func(name string) [][]string {
-		if d := f.inv.Sites.Distributions.Named(name); d != nil && strings.HasPrefix(d.Installer(), tool) {
-			return [][]string{options}
-		}
-		return nil
-	}
+	ours := f.inv.Sites.Distributions.Named(inventory.OurName)
+	return isInCache || f.isBeside("poetry.lock") || ours != nil && strings.HasPrefix(ours.Installer(), "Poetry")
 }
 
 // condaProgram returns the program that made an environment, since a user of micromamba has no conda.

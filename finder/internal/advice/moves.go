@@ -2,6 +2,7 @@ package advice
 
 import (
 	"slices"
+	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/model"
@@ -45,6 +46,8 @@ type move struct {
 	companions []requirement
 	// moved are the installed distributions that get another version.
 	moved []*pydist.Distribution
+	// isGuess says that the index may have no such releases, or none that suit.
+	isGuess bool
 }
 
 // settle takes the heaviest framework first, since its move voids its own demands on the lighter ones.
@@ -60,8 +63,8 @@ func (p mover) settle(mismatches []mismatch) {
 	}
 }
 
-// meetDemands makes the move that meets every demand on a framework, and changes the fewest packages. Of two that
-// change as many, the framework moves if several packages want that, and otherwise the lighter package does.
+// meetDemands makes the move that meets every demand on a framework, is no guess, and changes the fewest packages. Of two
+// that change as many, the framework moves if several packages want that, and otherwise the lighter package does.
 func (p mover) meetDemands(name string) {
 	demands, framework := narrowestFirst(p.inForce(name)), p.installed.Named(name)
 	unmet := slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return p.installed.Meets(d.Requirement) })
@@ -76,9 +79,9 @@ func (p mover) meetDemands(name string) {
 	}
 	cost := func(m move) []int {
 		if len(unmet) > 1 && slices.Contains(m.moved, framework) {
-			return []int{len(m.moved), 0}
+			return []int{points(m.isGuess), len(m.moved), 0}
 		}
-		return []int{len(m.moved), p.weight(name, m.moved...)}
+		return []int{points(m.isGuess), len(m.moved), p.weight(name, m.moved...)}
 	}
 	if len(moves) > 0 {
 		p.apply(slices.MinFunc(moves, func(a, b move) int { return slices.Compare(cost(a), cost(b)) }))
@@ -122,10 +125,13 @@ func (p mover) weight(framework string, distributions ...*pydist.Distribution) (
 func (p mover) moveTo(name string, versions version.Range, demands []demand) (m move, ok bool) {
 	var against []demand
 	for _, d := range demands {
-		if both := versions.Intersect(d.Range); both.IsEmpty() {
-			against = append(against, d)
-		} else {
+		switch both := versions.Intersect(d.Range); {
+		case !both.IsEmpty():
 			versions = both
+		case pydist.IsPlugInOf(d.By.Name(), name): // A plug-in follows its core.
+			return m, false
+		default:
+			against = append(against, d)
 		}
 	}
 	if framework := p.installed.Named(name); framework != nil {
@@ -139,23 +145,29 @@ func (p mover) moveTo(name string, versions version.Range, demands []demand) (m 
 	m.framework = named(name, versions)
 	for _, d := range against {
 		m.moved = appendNew(m.moved, d.By)
-		m.companions = append(m.companions, named(d.By.Name(), towards(d, versions)))
+		bound, isSure := towards(d, versions)
+		m.companions, m.isGuess = append(m.companions, named(d.By.Name(), bound)), m.isGuess || !isSure
+	}
+	// torchaudio 2.6.0+cu126 refuses the default index's torch 2.6.0, which is for CUDA 12.4.
+	isLocalBuild := func(d demand) bool { return d.Range.Pin() != "" && strings.Contains(string(d.By.Version), "+") }
+	if framework := p.installed.Named(name); framework == nil || slices.Contains(m.moved, framework) {
+		m.isGuess = m.isGuess || slices.ContainsFunc(demands, isLocalBuild)
 	}
 	return m, p.narrow(&m)
 }
 
-// towards returns the versions to try of a companion whose demand rules out the framework's versions. torchaudio 2.8 demands
-// a later torch than 2.6, so it must go below 2.8.
-// Without a bound, an installer would take the newest release that has no pin, though that fits no better.
-func towards(d demand, versions version.Range) version.Range {
+// towards returns the versions to try of a companion whose demand rules out the framework's. They are sure only if its
+// releases are numbered as the framework's are: torch 2.6.0 has torchaudio 2.6. Otherwise there is only a direction.
+// Without that bound, an installer would take the newest release that has no pin, though that fits no better.
+func towards(d demand, versions version.Range) (_ version.Range, isSure bool) {
 	own := d.By.Version
+	if pin := versions.Pin(); pin != "" && own.SameRelease(d.Range.Pin()) {
+		return rangeOf("==" + string(pin.Truncate(2)) + ".*"), true
+	}
 	if wantsLater := !d.Range.Intersect(atLeast(versions.Minimum())).IsEmpty(); wantsLater {
-		return below(own)
+		return below(own), false
 	}
-	if pin := versions.Pin(); pin != "" && own.SameRelease(d.Range.Pin()) { // Its releases are numbered as the framework's are.
-		return above(own).Intersect(below(version.Of(pin.Major(), pin.Minor()+1)))
-	}
-	return above(own)
+	return above(own), false
 }
 
 // narrow keeps a move within the plan so far, and its companions within the demands of the packages that stay.
@@ -176,7 +188,7 @@ func (p mover) narrow(m *move) bool {
 }
 
 // replaceCompanion serves a companion whose requirements don't say which framework it is for. Only the majors tell
-// the direction. No other release helps if the companion's name fixes its major, or if it pins this very framework.
+// the direction, and no more than that. No other release helps if the companion's name fixes its major, or if it pins this very framework.
 func (p mover) replaceCompanion(r model.BuiltForAnother) {
 	companion, framework := p.distribution(r.Package), p.distribution(r.Framework)
 	if companion == nil || framework == nil {
@@ -186,7 +198,7 @@ func (p mover) replaceCompanion(r model.BuiltForAnother) {
 	if r.CUDA < r.FrameworkCUDA {
 		versions = above(companion.Version)
 	}
-	m := move{named(framework.Name(), exactly(framework.Version)), []requirement{named(companion.Name(), versions)}, []*pydist.Distribution{companion}}
+	m := move{named(framework.Name(), exactly(framework.Version)), []requirement{named(companion.Name(), versions)}, []*pydist.Distribution{companion}, true}
 	hasDirection := r.CUDA != 0 && r.FrameworkCUDA != 0 && r.CUDA != r.FrameworkCUDA
 	isPinned := slices.ContainsFunc(p.inForce(framework.Name()), func(d demand) bool { return d.By == companion && d.Range.Pin() != "" })
 	if hasDirection && !isPinned && catalog.MajorInName(companion.Name()) == 0 && canFetch(framework) && p.narrow(&m) {
@@ -199,6 +211,7 @@ func (p mover) replaceCompanion(r model.BuiltForAnother) {
 func (p mover) apply(m move) {
 	p.require(m.companions...)
 	p.require(m.framework)
+	p.isGuess = p.isGuess || m.isGuess
 	for _, d := range m.moved {
 		p.moving[d.Name()] = true
 	}

@@ -21,10 +21,15 @@ type plan struct {
 	// demanded remembers what the demands in force allow of each name.
 	demanded         map[string]version.Range
 	obstacles, notes []model.Reason
+	// isGuess says that it rests on a bound which no release may meet, or on a release that may not suit.
+	isGuess bool
 }
 
 func newPlan(env *environment, all tasks) *plan {
 	p := &plan{environment: env, affected: all.affected, moving: map[string]bool{}, demanded: map[string]version.Range{}}
+	for _, collision := range all.variants {
+		repairer{p}.endCollision(collision)
+	}
 	mover{p}.settle(all.mismatches)
 	needs := slices.DeleteFunc(slices.Clone(all.needs), p.lapses)
 	for _, choice := range all.choices {
@@ -119,6 +124,11 @@ func (p *plan) commandFor(fix *model.Fix, all tasks) string {
 		return ""
 	}
 	m := p.manager()
+	if fix != nil && m.isSystems {
+		p.hinder(model.Say("This Python leaves its packages to the system, so pip refuses to change them").
+			Then("Make a virtual environment, and install into that."))
+		return ""
+	}
 	steps := m.steps(fix)
 	if activate := m.activate(all.activate); len(all.activate) > 0 && activate == nil {
 		p.hinder(model.CantActivate{Packages: all.activate, Python: m.python, IsInstalled: m.hasUs})
@@ -128,10 +138,21 @@ func (p *plan) commandFor(fix *model.Fix, all tasks) string {
 	command, obstacle := m.command(steps)
 	if obstacle != nil {
 		p.hinder(obstacle)
-	} else if fix != nil && m.isTools {
-		p.note(model.InToolsEnvironment{Tool: m.name, Installer: m.installer})
+	} else if fix != nil {
+		p.noteWhatWouldUndo(m, fix)
 	}
 	return command
+}
+
+func (p *plan) noteWhatWouldUndo(m manager, fix *model.Fix) {
+	switch {
+	case m.isTools && m.installer != model.Pipx:
+		p.note(model.Say("An upgrade or a reinstall of %s may undo that", m.name).Then("To keep a package there, add it with `uv tool install --with`."))
+	case m.isProject && fix.Action == model.Uninstall:
+		p.note(model.Say("If your project lists %s, remove it there too, or the next sync brings it back", model.Few(fix.Wheels)))
+	case m.pixiEnvironment() != nil && fix.Action == model.Install:
+		p.note(model.Say("That adds to the default feature").Then("For the environment %s alone, give pixi add the --feature that it uses.", m.name))
+	}
 }
 
 func (p *plan) isHindered() bool { return len(p.obstacles) > 0 }

@@ -72,38 +72,32 @@ func canFetch(d *pydist.Distribution) bool {
 	return !isCondas(d) && (d.FromIndex() || catalog.PackageOfWheel(d.Name()) != nil && d.Version.Valid())
 }
 
-// endCollision ends a collision over some files, by removing the distribution that has the weaker claim to stay.
-func (p repairer) endCollision(a, b *pydist.Distribution, shared []string) {
-	if a == nil || b == nil || slices.Contains(p.remove, a) || slices.Contains(p.remove, b) {
+// endCollision ends a collision, by removing the distribution that has the weaker claim to stay. A build for the CPU that
+// another package requires can't go, so the files of the build for the GPU are put back on top of it.
+func (p repairer) endCollision(r model.Collision) {
+	keep, drop := p.distribution(r.First), p.distribution(r.Second)
+	if keep == nil || drop == nil || slices.Contains(p.remove, keep) || slices.Contains(p.remove, drop) {
 		return
 	}
-	for _, pair := range [][2]*pydist.Distribution{{a, b}, {b, a}} {
-		if keep, drop := pair[0], pair[1]; p.isStrayBuild(drop, keep) && canFetch(keep) {
-			p.uninstall(drop)
-			p.putBack(keep)
-			return
-		}
+	if slices.Compare(p.claimToStay(keep, r), p.claimToStay(drop, r)) < 0 {
+		keep, drop = drop, keep
 	}
-	if slices.Compare(p.claimToStay(a, shared), p.claimToStay(b, shared)) < 0 {
-		a, b = b, a
+	switch {
+	case keep.Name() != r.ForGPU || len(p.uses(drop)) == 0:
+		p.keepOnly(keep, drop)
+	case keep.Name() != r.OnTop:
+		p.putBack(keep)
 	}
-	p.keepOnly(a, b)
-}
-
-// isStrayBuild holds for a package's build for another major, which nothing requires, over the one that is required.
-func (p repairer) isStrayBuild(d, required *pydist.Distribution) bool {
-	return !catalog.IsCUDAWheel(d.Name()) && catalog.MajorInName(d.Name()) != 0 && catalog.MajorInName(required.Name()) != 0 &&
-		len(p.inForce(d.Name())) == 0 && len(p.inForce(required.Name())) > 0
 }
 
 // claimToStay is a list of points, the weightiest first.
-func (p repairer) claimToStay(d *pydist.Distribution, shared []string) []int {
-	inPlace := slices.DeleteFunc(slices.Clone(shared), func(path string) bool { return !p.isInPlace(d, path) })
+func (p repairer) claimToStay(d *pydist.Distribution, r model.Collision) []int {
 	return []int{
+		points(d.Name() == r.ForGPU),
 		points(len(p.uses(d)) > 0),
 		points(allowedBy(p.inForce(d.Name())).Contains(d.Version)),
 		points(majorOf(d) != 0 && slices.Contains(p.installedMajors(), majorOf(d))),
-		len(inPlace),
+		points(d.Name() == r.OnTop),
 	}
 }
 
@@ -114,8 +108,8 @@ func points(holds bool) int {
 	return 0
 }
 
-// uses returns the demands on a distribution. An affected package is in use itself, and so is a CUDA wheel of the
-// major that one is built for, declared or not.
+// uses returns the demands on a distribution. A CUDA wheel is also in use if an affected package is built for its major,
+// declared or not.
 func (p repairer) uses(d *pydist.Distribution) []demand {
 	uses, isWheel := p.inForce(d.Name()), catalog.IsCUDAWheel(d.Name())
 	counted := map[*pydist.Distribution]bool{}
@@ -123,7 +117,7 @@ func (p repairer) uses(d *pydist.Distribution) []demand {
 		counted[each.By] = true
 	}
 	for _, affected := range p.affected {
-		if !counted[affected] && !p.moving[affected.Name()] && (affected == d && !isWheel || isWheel && !catalog.IsCUDAWheel(affected.Name()) && p.isBuiltFor(affected, majorOf(d))) {
+		if !counted[affected] && !p.moving[affected.Name()] && isWheel && !catalog.IsCUDAWheel(affected.Name()) && p.isBuiltFor(affected, majorOf(d)) {
 			counted[affected], uses = true, append(uses, demand{Demand: pydist.Demand{By: affected}})
 		}
 	}

@@ -48,6 +48,8 @@ type tasks struct {
 	// activate names the packages to activate. That is of no use while they have problems that no command cures.
 	activate    []string
 	hasProblems bool
+	// variants are packages that collide. The one that goes takes its demands along, so they are settled first.
+	variants []model.Collision
 	// repairs mend what is installed.
 	repairs []func(*plan)
 }
@@ -164,7 +166,11 @@ func (g gatherer) gather(reason model.Reason) {
 	case model.DamagedWheel:
 		g.repair(func(p *plan) { repairer{p}.mend(g.distribution(r.Wheel)) })
 	case model.Collision:
-		g.repair(func(p *plan) { repairer{p}.endCollision(g.distribution(r.First), g.distribution(r.Second), r.Paths) })
+		if catalog.IsCUDAWheel(r.First.Name) {
+			g.repair(func(p *plan) { repairer{p}.endCollision(r) })
+		} else {
+			g.tasks.variants = append(g.tasks.variants, r)
+		}
 	case model.CondaFilesGone:
 		g.repair(func(p *plan) { condaPlanner{p}.restore(r) })
 	case model.Placeholder:

@@ -60,6 +60,13 @@ type result struct {
 	more     []Record
 }
 
+func (r result) exitStatus() int {
+	if r.failed {
+		return StatusProblem
+	}
+	return r.status
+}
+
 // Run carries out one command.
 func Run(call session.Call, arguments Arguments) Outcome {
 	style := report.Style{JSON: arguments.Flag("json"), Colour: arguments.Flag("terminal") && report.Coloured(call.Process)}
@@ -75,12 +82,9 @@ func Run(call session.Call, arguments Arguments) Outcome {
 	if problem != nil {
 		return failure(style, problem)
 	}
-	outcome := Outcome{Stdout: done.text, Settings: done.settings, More: done.more, Status: done.status}
+	outcome := Outcome{Stdout: done.text, Settings: done.settings, More: done.more, Status: done.exitStatus()}
 	for _, warning := range style.Warnings(done.warnings) {
 		outcome.Stderr = append(outcome.Stderr, report.Complaint(warning, true))
-	}
-	if done.failed {
-		outcome.Status = StatusProblem
 	}
 	return outcome
 }

@@ -9,6 +9,7 @@ import (
 	"cudapathfinder/finder/internal/doctor/facts"
 	"cudapathfinder/finder/internal/doctor/rules"
 	"cudapathfinder/finder/internal/envvar"
+	"cudapathfinder/finder/internal/fix"
 	"cudapathfinder/finder/internal/ignore"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/needs"
@@ -19,6 +20,9 @@ import (
 // The commands that say what is wrong.
 
 func examine(in invocation) (result, *model.Problem) {
+	if in.arguments.Flag("fix") && in.arguments.Get("checkup") == "" {
+		return mend(in), nil
+	}
 	inv := in.session.Inventory
 	ignored, problem := ignore.Parse(in.arguments.All("ignore"), rules.Checks())
 	if problem != nil {
@@ -53,10 +57,37 @@ func examine(in invocation) (result, *model.Problem) {
 			done.status, done.more = 128-command.Status, []Record{{"signal", strconv.Itoa(-command.Status)}}
 		}
 	}
+	if in.arguments.Get("checkup") != "" {
+		return result{more: []Record{{"checkup", fix.NewCheckup(in.session, diagnosis, done.text, done.exitStatus()).Encode()}}}, nil
+	}
 	if in.arguments.Flag("api") {
 		done.more = append(done.more, Record{"json", render(report.Style{JSON: true})})
 	}
 	return done, nil
+}
+
+// mend takes the next turn of --fix. For each order so far there is a record of whether it failed, and one of its text.
+func mend(in invocation) result {
+	hasCommand := in.arguments.Get("program") != ""
+	request := fix.Request{IsNarrowed: hasCommand || len(in.arguments.All("for")) > 0, HasCommand: hasCommand, Yes: in.arguments.Flag("yes")}
+	for i, text := range in.arguments.All("order-text") {
+		request.Results = append(request.Results, fix.Result{Failed: in.arguments.All("order-failed")[i] == "1", Text: text})
+	}
+	turn := fix.Next(in.session, request)
+	done := result{status: turn.Status}
+	for _, text := range turn.Texts {
+		done.more = append(done.more, Record{"say", text.Text}, Record{"say-is-progress", strconv.FormatBool(text.IsProgress)})
+	}
+	if order := turn.Order; order != nil {
+		done.more = append(done.more, Record{"order", string(order.Kind)})
+		for _, word := range order.Words {
+			done.more = append(done.more, Record{"order-word", word})
+		}
+		for _, variable := range order.Variables {
+			done.more = append(done.more, Record{"order-variable", variable})
+		}
+	}
+	return done
 }
 
 func (in invocation) runVariables() []model.Setting {

@@ -99,10 +99,77 @@ func TestACauseBetweenPackagesStandsForWhatFollows(t *testing.T) {
 			m.Package("app", []string{"arrays-cuda12x"})
 		}, []string{"collision: arrays-cuda12x arrays-cuda13x"}, "overwritten",
 			"pip uninstall -y arrays-cuda13x && pip install --force-reinstall --no-deps arrays-cuda12x==1.0"},
+		{"and the release of a helper that it brought along", func(m machine) {
+			m.CUDART(12)
+			m.Distribution("bindings", "13.0", []string{"nvidia-cuda-runtime-cu12"})
+			for _, major := range []string{"12", "13"} {
+				core := m.Library("arrays/_C.so", binary{Needed: []string{"libcudart.so." + major}, RunPath: toWheels, Strings: []string{strings.Repeat(major, int(major[1])*99)}})
+				m.Distribution("arrays-cuda"+major+"x", "1.0", []string{"bindings==" + major + ".*"}, core)
+			}
+		}, []string{"broken-requirement: arrays-cuda12x", "collision: arrays-cuda12x arrays-cuda13x"}, "bindings 13.0 is installed",
+			`pip uninstall -y arrays-cuda13x && pip install --force-reinstall --no-deps arrays-cuda12x==1.0 && pip install "bindings==12.*"`},
 		{"a companion for a later major", func(m machine) {
 			framework(m, "2.0", 12)
 			companion(m, "a", "trainer", "start", "libcudart.so.13")
-		}, []string{"other-framework: a"}, "with CUDA 13", `pip install "a<1.0" trainer==2.0`},
+		}, []string{"other-framework: a"}, "with CUDA 13", ""},
+		{"one that picks its file by the framework's major", func(m machine) {
+			framework(m, "2.0", 13)
+			m.Package("a", []string{"trainer"}, m.Plain("a/libquant_cuda126.so", "libcudart.so.12"), m.Plain("a/libquant_cpu.so"))
+		}, []string{"other-framework: a"}, "is for CUDA 13", ""},
+		{"one that links a framework without requiring it", func(m machine) {
+			m.CUDART(12)
+			m.Package("trainer", nil, m.Library("trainer/libtrainer.so", binary{Needed: []string{"libcudart.so.12"}, RunPath: toWheels}))
+			m.Package("a", nil, m.Library("a/_C.so", binary{Needed: []string{"libtrainer.so"}, Imports: map[string][]string{"": {"stop"}}}))
+		}, []string{"other-framework: a"}, "needs stop", ""},
+		{"a library that only shares a first word with an absent requirement", func(m machine) {
+			m.CUDART(12)
+			m.Package("a", []string{"torch-tb-profiler"}, m.Library("a/_C.so", binary{Needed: []string{"libcudart.so.12", "libtorch_cpu.so"}, RunPath: toWheels}))
+		}, []string{"missing-dependency: a"}, "libtorch_cpu.so", ""},
+		{"a plug-in outside its core's bounds", func(m machine) {
+			m.CUDART(12)
+			linking(m, "arrays-cuda12-plugin", "libcudart.so.12")
+			m.Distribution("arrays", "2.0", []string{`arrays-cuda12-plugin==2.0; extra == "cuda12"`})
+		}, []string{"broken-requirement: arrays-cuda12-plugin"}, "arrays[cuda12] 2.0 requires", "pip install arrays-cuda12-plugin==2.0"},
+		{"a requirement of a package that has no CUDA of its own", func(m machine) {
+			framework(m, "1.0", 12)
+			m.Package("app", []string{"trainer>=2"})
+		}, []string{"~broken-requirement: trainer"}, "app 1.0 requires", `pip install "trainer>=2"`},
+		{"a loaded copy past a pin", func(m machine) {
+			framework(m, "1.0", 12, "nvidia-cuda-runtime-cu12==12.0.1")
+		}, []string{"broken-requirement: trainer"}, "requires nvidia-cuda-runtime-cu12==12.0.1", "pip install nvidia-cuda-runtime-cu12==12.0.1"},
+		{"a bundled library without its parts", func(m machine) {
+			m.CUDART(12)
+			front := m.Library("a/libcudnn-463fd6d5.so.8.9.7", binary{Strings: []string{"libcudnn_ops_infer.so.8"}})
+			m.Package("a", nil, front, m.Library("a/_C.so", binary{Needed: []string{"libcudnn-463fd6d5.so.8.9.7", "libcudart.so.12"}, RunPath: "$ORIGIN:" + toWheels}))
+		}, []string{"missing-dependency: a"}, "without its parts", `pip install "nvidia-cudnn-cu12==8.*"`},
+		{"a bundled driver", func(m machine) {
+			m.CUDART(12)
+			copied := m.Plain("a/libcuda-1a2b3c4d.so.550.54.15")
+			m.Package("a", nil, copied, m.Library("a/_C.so", binary{Needed: []string{"libcuda-1a2b3c4d.so.550.54.15", "libcudart.so.12"}, RunPath: "$ORIGIN:" + toWheels}))
+		}, []string{"foreign-driver-file: a"}, "another machine's driver", ""},
+		{"a conda package that pip removed", func(m machine) {
+			m.File("/env/conda-meta/history", "")
+			m.File("/env/conda-meta/cuda-version-12.9-h0.json", "{}")
+			m.File("/env/conda-meta/pytorch-2.8.0-cuda129.json", `{"depends": ["libcublas"], "files": ["lib/python3.12/site-packages/torch-2.8.0.dist-info/RECORD"]}`)
+		}, []string{"damaged-wheel:"}, "conda still lists pytorch 2.8.0",
+			"conda remove --force pytorch && CONDA_PKGS_DIRS=/env/.pkgs conda install -c conda-forge pytorch cuda-version=12"},
+		{"a library that a dependency's users load", func(m machine) {
+			m.CUBLAS(12)
+			linking(m, "trainer", "libcublas.so.12")
+			m.Package("engine", nil, m.Library("engine/_C.so", binary{Strings: []string{"libcublas.so.12"}}))
+			m.Package("scribe", []string{"trainer", "engine"})
+		}, nil, "", ""},
+		{"but not if the user chose it too", func(m machine) {
+			m.CUBLAS(12)
+			linking(m, "trainer", "libcublas.so.12")
+			m.Package("engine", nil, m.Library("engine/_C.so", binary{Strings: []string{"libcublas.so.12"}}))
+			m.Package("scribe", []string{"trainer", "engine"})
+			m.File("engine-1.0.dist-info/REQUESTED", "")
+		}, []string{"unmet-need: engine"}, "where the loader doesn't look", "cudapathfinder activate engine"},
+		{"a library that can't be opened late", func(m machine) {
+			m.CUDART(12)
+			m.Package("a", nil, m.Library("a/_C.so", binary{Needed: []string{"libcudart.so.12"}, RunPath: toWheels, NoOpen: true}))
+		}, []string{"mismatch: a"}, "nodlopen", ""},
 		{"a companion for another release", func(m machine) {
 			framework(m, "2.0", 12)
 			companion(m, "a", "trainer", "stop", "libcudart.so.12")

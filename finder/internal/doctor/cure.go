@@ -26,7 +26,7 @@ type curer struct {
 
 // cure returns the findings as they are reported, each with its cure, and one cure for all the problems that have a command.
 func (c curer) cure(found []*finding) (reported []model.Finding, forAll model.Cure) {
-	var troubles []advice.Trouble
+	var troubles, guessed []advice.Trouble
 	for _, f := range found {
 		remedy := c.remedyFor(f)
 		cure, isTried := c.triedCure(f)
@@ -35,12 +35,24 @@ func (c curer) cure(found []*finding) (reported []model.Finding, forAll model.Cu
 		}
 		if !f.IsRemark && len(cure.Commands) > 0 {
 			troubles = append(troubles, remedy.Trouble())
+		} else if !f.IsRemark && cure.Guess != nil {
+			guessed = append(guessed, remedy.Trouble())
 		}
 		reported = append(reported, model.Finding{
 			Check: f.check, Remark: f.IsRemark, Ignored: f.isIgnored, Packages: packagesNamedBy(f), Reason: f.Reason, Cure: cure, Seen: f.Seen,
+			AtFault: atFault(f),
 		})
 	}
-	return reported, c.Session.Adviser.Cure(troubles...)
+	// What is a guess by itself may be sure beside the rest, as when a package that is in the way is to be removed.
+	if forAll = c.Session.Adviser.Cure(slices.Concat(troubles, guessed)...); forAll.Guess != nil {
+		return reported, c.Session.Adviser.Cure(troubles...)
+	}
+	for i, f := range reported {
+		if !f.Remark && f.Cure.Guess != nil {
+			reported[i].Cure = forAll
+		}
+	}
+	return reported, forAll
 }
 
 // packagesNamedBy adds, to those that a problem affects, the packages that the user named and that require them.
@@ -51,6 +63,17 @@ func packagesNamedBy(f *finding) []string {
 			if !f.IsRemark && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
+		}
+	}
+	return names
+}
+
+// atFault returns the distributions that a finding affects, unless its cause lies in the machine or in CUDA's own files.
+func atFault(f *finding) (names []string) {
+	isPackages := f.depth == rules.BetweenPackages || f.depth >= rules.InPackage
+	for _, p := range f.Affected {
+		if d := p.Distribution(); isPackages && d != nil && !slices.Contains(names, d.Name()) {
+			names = append(names, d.Name())
 		}
 	}
 	return names

@@ -75,6 +75,9 @@ func describe(fs *facts.Facts, found []*finding) *model.Diagnosis {
 	for _, p := range fs.Packages {
 		examined := model.Examined{Needs: p.Needs, Version: p.Version, Tried: p.WasTried()}
 		examined.Doubts = slices.Concat(p.Doubts, doubts[p])
+		if p.WasTried() {
+			examined.Module, examined.Imported, examined.Hung = p.Module, p.Trial.Imported, p.Trial.TimedOut != 0
+		}
 		d.Packages = append(d.Packages, examined)
 	}
 	return d

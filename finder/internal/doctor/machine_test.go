@@ -96,6 +96,11 @@ func TestTheDriversAnswer(t *testing.T) {
 			nvmlFails(r, 18)
 			r.cuInit(803)
 		}, "driver-mismatch: a", "reboot"},
+		{"another module, with which CUDA starts", func(r *rig) { r.File("/sys/module/nvidia/version", "570.133.20"); r.cuInit(0) }, "~driver-mismatch: a", ""},
+		{"a GPU with no CUDA library", func(r *rig) { r.Disk.Link(system+"/libcuda.so.1", "gone") }, "no-driver: a", "has a GPU"},
+		{"Debian's driver, without a part that few use", func(r *rig) {
+			r.Library(system+"/libcuda.so.580.65.06", binary{SOName: "libcuda.so.1", Strings: []string{"libnvidia-nvvm.so.4"}})
+		}, "~driver-part: a", "libnvidia-nvvm4"},
 	})
 }
 
@@ -129,6 +134,19 @@ func TestAGPUThatAMajorDropped(t *testing.T) {
 	})
 }
 
+func TestCodeForTheGPU(t *testing.T) {
+	kernels := func(r *rig, targets string) {
+		r.Package("extras", nil, r.Library("extras/_C.so", binary{GPUCode: hosttest.GPUCode(targets)}))
+	}
+	asDependency := func(r *rig, targets string) { kernels(r, targets); r.Package("tuner", []string{"extras"}) }
+	testScenarios(t, []scenario{
+		{"chosen, with none", func(r *rig) { kernels(r, "sm_90") }, "no-gpu-code: extras", "no code for sm_86"},
+		{"a dependency's special kernels", func(r *rig) { asDependency(r, "sm_90") }, "~no-gpu-code: extras", "only for newer GPUs"},
+		{"a dependency that is too old for it", func(r *rig) { asDependency(r, "sm_70") }, "no-gpu-code: extras", "no code for sm_86"},
+		{"no JIT at all", func(r *rig) { kernels(r, "compute_80@8.4"); r.Setenv("CUDA_DISABLE_JIT", "1") }, "ignored-gpu-code: extras", "CUDA_DISABLE_JIT=1"},
+	})
+}
+
 func TestHomeMadeCures(t *testing.T) {
 	const foreign = "foreign-driver-file: a"
 	testScenarios(t, []scenario{
@@ -159,6 +177,14 @@ func TestTheCompilerThatABuildWouldTake(t *testing.T) {
 	}
 	testScenarios(t, []scenario{
 		{"none, for a package that is named", func(r *rig) { withSources(r); r.named = []string{"jit"} }, remark + " jit", "nvidia-cuda-nvcc"},
+		{"no headers for NVRTC", func(r *rig) {
+			r.Wheel("nvidia-cuda-nvrtc-cu12", "12.4.127", r.Plain("nvidia/cuda_nvrtc/lib/libnvrtc.so.12"))
+			r.Package("jit", []string{"nvidia-cuda-nvrtc-cu12"}, r.File("jit/array.cuh", ""))
+		}, remark + " jit", "CUDA's headers"},
+		{"no headers for a module", func(r *rig) {
+			r.Process.Python.BasePrefix = "/usr"
+			r.Package("jit", []string{"nvidia-cuda-runtime-cu12"}, r.File("jit/launcher.c", "#include <Python.h>"))
+		}, remark + " jit", "python3-dev"},
 		{"none, and nobody asks", withSources, "", ""},
 		{"another major", func(r *rig) { r.Setenv("CUDA_HOME", r.toolkit("/opt/tk", "13.0")) }, remark, "CUDA_HOME leads a build to nvcc 13.0"},
 		{"another minor", func(r *rig) { r.Setenv("PATH", r.toolkit("/opt/tk", "12.4")+"/bin") }, "", ""},

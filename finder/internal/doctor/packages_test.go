@@ -94,6 +94,14 @@ func TestEachCauseIsToldOnceAndNamesWhomItHurts(t *testing.T) {
 			m.Wheel("a-gpu", "1.0", m.Plain("a/_core.so", "libm.so.6"), m.Library("a/libgpu.so", binary{Needed: []string{runtime}, RunPath: toWheels}))
 			m.Wheel("a", "1.0", m.Plain("a/_core.so"))
 		}, []string{"collision: a-gpu"}},
+		{"and only its Python, since its binary has another name", func(m machine) {
+			m.Wheel("a-gpu", "1.0", m.Library("a/_core.so", binary{Needed: []string{runtime}, RunPath: toWheels}), m.File("a/__init__.py", strings.Repeat("gpu", 999)))
+			m.Wheel("a", "1.0", m.Plain("a/_core.abi3.so"), m.File("a/__init__.py", strings.Repeat("cpu", 888)))
+		}, []string{"collision: a-gpu"}},
+		{"a plug-in's core is of another release", func(m machine) {
+			m.Package("sim", nil)
+			m.Package("sim-gpu", []string{"sim==2.0"}, m.Library("sim_gpu/_core.so", binary{Needed: []string{runtime}, RunPath: toWheels}))
+		}, []string{"broken-requirement: sim-gpu"}},
 		{"a collision that has nothing to do with CUDA", func(m machine) {
 			m.Wheel("a-headless", "1.0", m.Plain("a/_core.so", "libm.so.6"))
 			m.Wheel("a", "1.0", m.Plain("a/_core.so"))
@@ -212,4 +220,14 @@ func TestManyConflictsOverVersionsAreToldAsOne(t *testing.T) {
 	assert.Equal(t, "cublas 12.1.0 (12.2 is required), cusparse 12.1.0 (12.2 is required) and nvjpeg 12.1.0 (12.2 is required) are too old", cause)
 	assert.Equal(t, 1, strings.Count(advice, "old 1.0 requires"), advice)
 	assert.Contains(t, advice, "2 more wheels")
+}
+
+func TestTheProgramsRPathServesNoBinaryWithARunPath(t *testing.T) {
+	m := withGPU()
+	m.Plain("/env/lib/libcudart.so.12")
+	m.Process.Python.Executable = m.Library("/env/bin/python", binary{RPath: "$ORIGIN/../lib"})
+	m.Process.LoaderPath = []string{"/env/bin/../lib", sessiontest.System}
+	m.Package("plain", nil, m.Plain("plain/_core.so", "libcudart.so.12"))
+	m.Package("wheel", nil, m.Library("wheel/_core.so", binary{Needed: []string{"libcudart.so.12"}, RunPath: "$ORIGIN"}))
+	assert.Equal(t, []string{"unmet-need: wheel"}, summary(diagnose(t, m)))
 }

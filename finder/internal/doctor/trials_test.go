@@ -117,6 +117,17 @@ func TestWhatATrialSaw(t *testing.T) {
 	}
 }
 
+func TestAnExtensionIsTriedByEitherHookAndOnlyForThisPython(t *testing.T) {
+	m := withGPU()
+	m.CUDART(12)
+	hooked := binary{Needed: []string{"libcudart.so.12"}, RunPath: "$ORIGIN/nvidia/cuda_runtime/lib", Defines: []string{"PyModExport_a"}}
+	own := m.Library("a.cpython-312-x86_64-linux-gnu.so", hooked)
+	m.Wheel("a", "1.0", own, m.Library("a.cpython-310-x86_64-linux-gnu.so", hooked))
+	inv := m.Session(t).Inventory
+	order := facts.OrderFor(inv, inv.Packages.Of(inv.Sites.Distributions.Named("a")))
+	assert.Equal(t, [][]string{{"a"}, {own}}, [][]string{order.Modules, order.Offers})
+}
+
 func TestWhatACommandMet(t *testing.T) {
 	const ctypes = "/env/lib/_ctypes.so"
 	ending := func(status string, fields ...[]string) []string {

@@ -1,6 +1,9 @@
 package model
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Cure is how to mend a problem by changing what is installed. It is empty where no installer can.
 type Cure struct {
@@ -9,6 +12,10 @@ type Cure struct {
 	// Commands are those fixes as sh or cmd.exe takes them.
 	Commands   []string
 	ForWindows bool
+	// Activate names the packages that those commands activate, after any fix.
+	Activate []string
+	// Guess is a fix that only a trial can vouch for, and so has no command. It may be nil.
+	Guess *Fix
 	// Obstacle is why there is no command, or what the command leaves out. It is nil if nothing stands in the way.
 	Obstacle Reason
 	// Notes are worth knowing before the command is run.
@@ -57,6 +64,20 @@ type Fix struct {
 	// Then is a change that must follow this one.
 	Then *Fix
 }
+
+// InTurn chains some fixes, less those that name nothing. It returns nil if none is left.
+func InTurn(steps ...Fix) (first *Fix) {
+	for _, step := range slices.Backward(steps) {
+		if len(step.Wheels)+len(step.Conda) > 0 {
+			step.Then = first
+			first = &step
+		}
+	}
+	return first
+}
+
+// Change is what a fix does to one package. A version is empty where the package isn't installed.
+type Change struct{ Name, Before, After string }
 
 // Installer is the tool that manages an environment.
 type Installer string

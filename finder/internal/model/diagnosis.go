@@ -58,6 +58,9 @@ type Examined struct {
 	Version version.Version
 	// Tried says that its import was tried.
 	Tried bool
+	// Module is the first that was to be imported. Imported says that all were, and Hung that the time ran out.
+	Module         string
+	Imported, Hung bool
 }
 
 // Finding is one thing that is wrong, or worth knowing.
@@ -74,6 +77,8 @@ type Finding struct {
 	Cure     Cure
 	// Seen is the error that a trial met for this reason, or nil.
 	Seen *Seen
+	// AtFault are the distributions of which another release, or another install, may cure it.
+	AtFault []string
 }
 
 // Problems counts the findings that are more than remarks.

@@ -56,10 +56,4 @@ type (
 )
 
 // Notes on a cure.
-type (
-	// InToolsEnvironment: the command changes an environment that uv or pipx keeps for one program.
-	InToolsEnvironment struct {
-		Tool      string
-		Installer Installer
-	}
-)
+type ()

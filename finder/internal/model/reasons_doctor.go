@@ -55,6 +55,8 @@ type (
 	Collision struct {
 		First, Second Release
 		Paths         []string
+		// OnTop names the one whose files are there now, and ForGPU the one that uses CUDA if the other doesn't. Either may be empty.
+		OnTop, ForGPU string
 	}
 	// CondaFilesGone: conda lists a package whose Python Distribution is no longer installed.
 	CondaFilesGone struct {

@@ -2,8 +2,8 @@ package model
 
 // What trials show, and which Python is examined.
 type (
-	// ActiveEnvironment is examined in place of our own, which holds nothing of CUDA.
-	ActiveEnvironment struct{ Variable, Prefix string }
+	// ActiveEnvironment is examined in place of our own. Which is a clause that says why.
+	ActiveEnvironment struct{ Prefix, Which string }
 	// ImportFails: an import raised or died, and the reading knows of no cause.
 	ImportFails struct {
 		Seen Seen

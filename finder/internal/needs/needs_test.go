@@ -194,6 +194,9 @@ func TestWhatAPackageReallyGets(t *testing.T) {
 			m.CURAND(12)
 			app(m, binary{Needed: linksRuntime, RunPath: toRuntime}, "nvidia-curand-cu12")
 		}},
+		{name: "one of the toolkit's that has an extra of its own", doubt: "may never open", setUp: func(m machine) {
+			app(m, binary{Strings: []string{"libnvjpeg.so.12"}}, `nvidia-nvjpeg-cu12; extra == "nvjpeg"`)
+		}},
 		{name: "one of the toolkit's that is named with no number", doubt: "may never open", setUp: func(m machine) {
 			app(m, binary{Strings: []string{"libcuda.so.1", "libcufft.so"}})
 		}},

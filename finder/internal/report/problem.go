@@ -36,7 +36,7 @@ func wordsFor(reason model.Reason, cure model.Cure) words {
 		archiveWords, declarationWords, builtBinaryWords, builtCodeWords, trialWords, plainWords,
 	} {
 		if w := wording(reason, cure); w.cause != "" {
-			return words{safe(w.cause), safe(w.advice)}
+			return words{Safe(w.cause), Safe(w.advice)}
 		}
 	}
 	panic(fmt.Sprintf("no words for a %T", reason))
@@ -83,7 +83,7 @@ func Problem(problem *model.Problem) string {
 		const placesShown = 12
 		writePlaces(&b, problem.Search.Places, placesShown, Cause(problem.Reason))
 	}
-	return safe(strings.TrimSuffix(b.String(), "\n"))
+	return Safe(strings.TrimSuffix(b.String(), "\n"))
 }
 
 func writeCauseAndCure(b *strings.Builder, problem *model.Problem) {

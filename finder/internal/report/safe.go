@@ -9,9 +9,9 @@ import (
 
 // Our words quote file names and packages' errors, and are pasted into bug reports.
 
-// safe returns a message with no password, and nothing that would steer a terminal. It keeps the lines, and the
+// Safe returns a message with no password, and nothing that would steer a terminal. It keeps the lines, and the
 // bytes of a path that aren't UTF-8.
-func safe(text string) string {
+func Safe(text string) string {
 	return escaping(withoutSecrets(text), func(r rune, _ bool) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' })
 }
 

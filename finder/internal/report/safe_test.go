@@ -15,6 +15,6 @@ func TestWhatWeQuoteIsSafeToPaste(t *testing.T) {
 		"git+https://host/repository@v1, me@host":  "git+https://host/repository@v1, me@host",
 		"a\x1b[2J\r\u009b\n\t\xffé":                `a\x1b[2J\r\u009b` + "\n\t\xffé",
 	} {
-		assert.Equal(t, want, safe(text))
+		assert.Equal(t, want, Safe(text))
 	}
 }

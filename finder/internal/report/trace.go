@@ -33,7 +33,7 @@ func (s Style) Explanation(plan *model.Plan, problem *model.Problem, trace *mode
 		b.WriteString("\n")
 		writePlaces(&b, search.Places, math.MaxInt, "")
 	}
-	return safe(b.String())
+	return Safe(b.String())
 }
 
 // notes says who decided the major.

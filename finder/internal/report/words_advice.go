@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/model"
 )
 
@@ -32,11 +33,9 @@ func cureWords(reason model.Reason, cure model.Cure) words {
 	case model.NoWheel:
 		return noWheelWords(r)
 	case model.NotFromIndex:
-		return say("%s %s didn't come from an index", r.Package.Name, r.Package.Version).then("Install it again from where you got it.")
+		return say("%s is a build that the default index doesn't have", releaseText(r.Package)).then("Install it again from where you got it.")
 	case model.CantActivate:
 		return cantActivateWords(r)
-	case model.InToolsEnvironment:
-		return toolsEnvironmentWords(r)
 	}
 	return words{}
 }
@@ -52,15 +51,7 @@ func cantActivateWords(r model.CantActivate) words {
 		return say("%s must be run in the environment of %s", activate, r.Python)
 	}
 	return say("%s is needed, but the environment of %s lacks cudapathfinder", activate, r.Python).
-		then("Install it there, or start your program with `cudapathfinder run`, with --python for that Python and --for " + strings.Join(r.Packages, " --for ") + ".")
-}
-
-func toolsEnvironmentWords(r model.InToolsEnvironment) words {
-	lasting := "`uv tool install --with`"
-	if r.Installer == model.Pipx {
-		lasting = "`pipx inject`"
-	}
-	return say("An upgrade or a reinstall of %s may undo that", r.Tool).then("To keep a package there, add it with " + lasting + ".")
+		then("Install it there by its path, or start your program with `cudapathfinder run`, with --python for that Python and --for " + strings.Join(r.Packages, " --for ") + ".")
 }
 
 func verdict(cure model.Cure) string {
@@ -149,6 +140,10 @@ func waysOut(hurt []string, demands []model.Demand, condition string) string {
 }
 
 func noWheelWords(r model.NoWheel) words {
+	if r.CUDA > slices.Max(catalog.Majors()) {
+		return say("This release of cudapathfinder doesn't know which wheel has %s for CUDA %d", Target(r.Target), r.CUDA).
+			then("If you have a CUDA toolkit, point CUDA_HOME at it.")
+	}
 	w := say("No wheel has %s", Target(r.Target))
 	if r.CUDA != 0 {
 		w.cause += fmt.Sprintf(" for CUDA %d", r.CUDA)

@@ -29,7 +29,7 @@ func causeWords(reason model.Reason, cure model.Cure) words {
 	case model.GetCUDABuild:
 		return cudaBuildWords(r)
 	case model.GetMatchingBuild:
-		return say("Install a build of %s for %s, or build it again in this environment", r.Package, releaseText(r.Framework)).then(seeText(r.HomePage))
+		return say("Install a build of %s for %s, or build it again in this environment", r.Package, releaseText(r.Framework)).then(strings.TrimSpace("`cudapathfinder doctor --fix` tries its other releases. " + seeText(r.HomePage)))
 	}
 	return words{}
 }

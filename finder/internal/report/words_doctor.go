@@ -68,7 +68,11 @@ func releaseText(r model.Release) string { return r.Name + " " + string(r.Versio
 func wheelWords(reason model.Reason, cure model.Cure) words {
 	switch r := reason.(type) {
 	case model.Collision:
-		return say("%s and %s both install %s, so one has overwritten the other", releaseText(r.First), releaseText(r.Second), someOf(r.Paths))
+		w := say("%s and %s both install %s, so one has overwritten the other", releaseText(r.First), releaseText(r.Second), someOf(r.Paths))
+		if r.OnTop != "" {
+			w.cause += ". The files there now are those of " + r.OnTop
+		}
+		return w
 	case model.CondaFilesGone:
 		return say("conda still lists %s, but the files of %s are gone, as after \"pip uninstall\"", releaseText(r.Package), r.Distribution).
 			then(unlessCured(cure, "Have conda install it again."))

@@ -16,7 +16,7 @@ func TrialLine(name string, done, all int) string {
 func trialWords(reason model.Reason, _ model.Cure) words {
 	switch r := reason.(type) {
 	case model.ActiveEnvironment:
-		return say("Examining %s, which %s names, since cudapathfinder's own environment holds nothing of CUDA", r.Prefix, r.Variable).
+		return say("Examining %s, %s", r.Prefix, r.Which).
 			then("--python chooses another.")
 	case model.ImportFails:
 		w := say("%s", importText(r.Seen))

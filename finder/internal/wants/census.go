@@ -16,18 +16,21 @@ import (
 func (r *Reader) UsesCUDA(d *pydist.Distribution) bool {
 	if _, known := r.usesCUDA[d]; !known {
 		r.usesCUDA[d] = false // Packages may require each other.
-		r.usesCUDA[d] = !catalog.IsCUDAWheel(d.Name()) && d.Name() != inventory.OurName && r.showsSign(d)
+		r.usesCUDA[d] = !catalog.IsCUDAWheel(d.Name()) && d.Name() != inventory.OurName && r.UsesCUDAApartFrom(d, nil)
 	}
 	return r.usesCUDA[d]
 }
 
-func (r *Reader) showsSign(d *pydist.Distribution) bool {
+// UsesCUDAApartFrom looks for a sign in a distribution's metadata, and in all but some of its binaries.
+func (r *Reader) UsesCUDAApartFrom(d *pydist.Distribution, paths map[string]bool) bool {
 	isForCUDA := func(requirement pydist.Requirement) bool { return catalog.IsCUDAWheel(requirement.Name) }
 	conda := r.inv.Conda.Installing(d)
 	if catalog.MajorInName(d.Name()) != 0 || slices.ContainsFunc(d.Requirements(), isForCUDA) || conda != nil && !conda.IsForCPU() {
 		return true
 	}
-	return slices.ContainsFunc(r.inv.Packages.BinariesOf(d), func(path string) bool { return r.bringsSign(path) || r.linksFramework(d, path) })
+	return slices.ContainsFunc(r.inv.Packages.BinariesOf(d), func(path string) bool {
+		return !paths[path] && (r.bringsSign(path) || r.linksFramework(d, path))
+	})
 }
 
 // HasOwnUse reports whether the package itself has to do with CUDA, or extends a framework that has.

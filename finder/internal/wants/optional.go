@@ -6,6 +6,7 @@ import (
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/fatbin"
 	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/pydist"
 )
 
 // SeemsOptional is the one guess at whether the package can do without a library. Nothing that rests on it is
@@ -70,5 +71,13 @@ func (a *Usage) isNamedInPassing(library *catalog.Library, gets func(*catalog.Li
 		other := w.Target.ID.Library
 		return other != library && other.IsToolkits() && gets(other)
 	}
-	return !library.IsToolkits() || !slices.ContainsFunc(a.For(library), hasNumber) || slices.ContainsFunc(a.Wants, getsAnother)
+	return !library.IsToolkits() || a.offersExtra(library.Name) || !slices.ContainsFunc(a.For(library), hasNumber) || slices.ContainsFunc(a.Wants, getsAnother)
+}
+
+// offersExtra reports whether a package has an extra of some name. By nvidia-nvimgcodec-cu12[nvjpeg], it says that it
+// can do without nvJPEG.
+func (a *Usage) offersExtra(name string) bool {
+	return slices.ContainsFunc(a.Package.Distributions, func(d *pydist.Distribution) bool {
+		return slices.Contains(d.Extras(), pydist.NormalizeName(name))
+	})
 }

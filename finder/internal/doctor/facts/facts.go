@@ -89,7 +89,9 @@ func (f *Facts) takeTrials(request Request, subjects []*subject) *trial.Result {
 		return nil
 	}
 	for _, s := range subjects {
-		if s.trial = request.Trials.Result(OrderFor(f.Inv, s.Package)); s.trial != nil {
+		order := OrderFor(f.Inv, s.Package)
+		if s.trial = request.Trials.Result(order); s.trial != nil {
+			s.module = order.Modules[0]
 			f.surveyor.Saw(s.Name, s.trial.Loaded, s.trial.Offered)
 		}
 	}
@@ -102,6 +104,11 @@ func (f *Facts) takeTrials(request Request, subjects []*subject) *trial.Result {
 
 // UsesCUDA reports whether a distribution shows some sign of CUDA.
 func (f *Facts) UsesCUDA(d *pydist.Distribution) bool { return f.surveyor.Wants.UsesCUDA(d) }
+
+// UsesCUDAApartFrom is UsesCUDA without some of its binaries, which another wheel may have overwritten.
+func (f *Facts) UsesCUDAApartFrom(d *pydist.Distribution, paths map[string]bool) bool {
+	return f.surveyor.Wants.UsesCUDAApartFrom(d, paths)
+}
 
 // SaysCPU reports whether a distribution calls itself the build for the CPU.
 func (f *Facts) SaysCPU(d *pydist.Distribution) bool { return f.surveyor.Wants.SaysCPU(d) }

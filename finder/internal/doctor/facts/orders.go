@@ -26,11 +26,18 @@ func OrderFor(inv *inventory.Inventory, p *inventory.Package) trial.Order {
 		order.Sites = append(order.Sites, d.Site)
 	}
 	for _, path := range p.Binaries {
-		if inv.ReadNative(path) != nil && !slices.Contains(order.Offers, path) {
+		if inv.ReadNative(path) != nil && !isForAnotherPython(inv, path) && !slices.Contains(order.Offers, path) {
 			order.Offers = append(order.Offers, path)
 		}
 	}
 	return order
+}
+
+// isForAnotherPython holds for an extension such as _C.cpython-310-x86_64-linux-gnu.so, under Python 3.11.
+func isForAnotherPython(inv *inventory.Inventory, path string) bool {
+	_, tag, isTagged := strings.Cut(inv.Host.Base(path), ".cpython-")
+	own := strings.ReplaceAll(string(inv.Process.Python.Version.Truncate(2)), ".", "")
+	return isTagged && strings.TrimRight(strings.SplitN(tag, "-", 2)[0], "td") != own
 }
 
 // modulesToImport returns the modules that a user would import: those that are named after the distribution, or

@@ -25,8 +25,9 @@ type Package struct {
 	CoveredBy []string
 	// IsProgram marks the stand-in for whoever made a load in the user's command, and is no package.
 	IsProgram bool
-	// Trial is nil if it had none.
+	// Trial is nil if it had none. Module is the first that it imports.
 	Trial    *trial.Result
+	Module   string
 	Troubles []Trouble
 	// GPUCode is what is wrong with its code for the GPUs here, or worth knowing.
 	GPUCode []model.Finding
@@ -67,6 +68,7 @@ type subject struct {
 	hasCUDA   bool
 	coveredBy []string
 	trial     *trial.Result
+	module    string
 }
 
 // subjects returns the packages that were named, with the GPU packages that those require, or else all that use CUDA.
@@ -86,7 +88,8 @@ func (f *Facts) subjects(request Request) ([]*subject, *model.Problem) {
 		}
 	}
 	for _, conda := range f.Inv.Conda.ForCUDA() {
-		if len(conda.Distributions) == 0 {
+		// A metapackage, such as cupy over cupy-core, has the name of the distribution that stands for it.
+		if len(conda.Distributions) == 0 && f.Inv.Sites.Distributions.Named(conda.Name) == nil {
 			subjects = append(subjects, &subject{Package: f.Inv.Packages.OfConda(conda)})
 		}
 	}
@@ -137,7 +140,7 @@ func (f *Facts) survey(subjects []*subject, progress *session.Progress) *model.P
 		}
 		if survey != nil && (s.isNamed || survey.Usages[0].HasOwnUse()) {
 			p := f.add(survey)
-			p.IsNamed, p.HasCUDA, p.CoveredBy, p.Trial = s.isNamed, s.hasCUDA, s.coveredBy, s.trial
+			p.IsNamed, p.HasCUDA, p.CoveredBy, p.Trial, p.Module = s.isNamed, s.hasCUDA, s.coveredBy, s.trial, s.module
 		}
 	}
 	for i, p := range f.Packages {

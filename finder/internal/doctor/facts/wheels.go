@@ -21,7 +21,8 @@ type Wheel struct {
 	*pydist.Distribution
 	// Listed is its entry in the catalog, or nil.
 	Listed *catalog.Package
-	// Sizes has the recorded size of all the files of one of CUDA's wheels, and of the binaries of any other.
+	// Sizes has the recorded size of all the files of one of CUDA's wheels, and of any other's binaries and
+	// topmost __init__.py.
 	Sizes map[string]int64
 	// Shared has those of them that it collides over.
 	Shared map[string]bool
@@ -51,10 +52,22 @@ func readWheels(inv *inventory.Inventory, stock *Stock) Wheels {
 				entry, _ := d.Lists(path)
 				w.Sizes[path] = entry.Size
 			}
+			w.addInits(inv)
 			all = append(all, w)
 		}
 	}
 	return Wheels{all, collisionsAmong(all)}
+}
+
+// addInits lets a collision be seen between variants whose binaries have different names, as faiss-cpu's and faiss-gpu's
+// have. The __init__.py of a namespace, which many wheels may share, holds next to nothing.
+func (w *Wheel) addInits(inv *inventory.Inventory) {
+	const largestOfNamespace = 2 << 10
+	for _, entry := range w.Record() {
+		if _, name, _ := strings.Cut(entry.Path, "/"); name == "__init__.py" && entry.Size > largestOfNamespace {
+			w.Sizes[inv.Host.Join(w.Site, entry.Path)] = entry.Size
+		}
+	}
 }
 
 // payloadOf leaves out Python's files, since NVIDIA's wheels all share the same empty ones.

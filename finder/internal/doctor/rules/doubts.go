@@ -12,7 +12,7 @@ var doubtRules = []Rule{
 }
 
 // binariesThatMayNeedAPreload finds GPU code that loads only after a call of the user's, as onnxruntime's does after
-// preload_dlls(). Activating the package would settle that.
+// preload_dlls(). Activating the package would settle that. A dependency is left to the packages that use it.
 func binariesThatMayNeedAPreload(fs *facts.Facts) (found []Finding) {
 	for _, p := range fs.Packages {
 		var names model.Few
@@ -24,7 +24,7 @@ func binariesThatMayNeedAPreload(fs *facts.Facts) (found []Finding) {
 				names, f.ToCure = append(names, doubt.Name), append(f.ToCure, Lack{p, doubt.Problem})
 			}
 		}
-		if names != nil {
+		if names != nil && fs.IsChosen(p) {
 			f.Reason = model.Say("Its binaries get %s only if something has preloaded that", names)
 			found = append(found, f)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/doctor/facts"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
@@ -112,16 +113,19 @@ func companionsForAnotherMajor(fs *facts.Facts) (found []Finding) {
 	return found
 }
 
-// sharedFrameworks returns those that a package is built on. If it links some of CUDA and requires none, it also counts
-// on the GPU packages that it requires to bring that.
+// sharedFrameworks returns those that a package is built on. If it links some of CUDA, and neither its name nor its
+// requirements provide for that, it also counts on the GPU packages that it requires to bring it.
 func sharedFrameworks(fs *facts.Facts, p *facts.Package) []*pydist.Distribution {
 	frameworks := slices.DeleteFunc(linkedFrameworks(p), func(d *pydist.Distribution) bool { return !isBuiltOn(fs, p, d) })
-	own := p.Usages[0].Wants
-	isLinked := func(w wants.Want) bool { return w.Evidence.AtLoad() && !w.Target.Driver }
-	if frameworks == nil && p.Distribution() != nil && slices.ContainsFunc(own, isLinked) && !slices.ContainsFunc(own, wants.Want.IsCertainRequirement) {
-		return slices.DeleteFunc(requirementsOf(fs.Inv, p), func(d *pydist.Distribution) bool { return !fs.UsesCUDA(d) })
+	if frameworks != nil || p.Distribution() == nil || catalog.MajorInName(p.Distribution().Name()) != 0 {
+		return frameworks
 	}
-	return frameworks
+	isLinked := func(w wants.Want) bool { return w.Evidence.AtLoad() && !w.Target.Driver }
+	isRequired := func(w wants.Want) bool { return w.Evidence == model.Required }
+	if own := p.Usages[0].Wants; !slices.ContainsFunc(own, isLinked) || slices.ContainsFunc(own, isRequired) {
+		return nil
+	}
+	return slices.DeleteFunc(requirementsOf(fs.Inv, p), func(d *pydist.Distribution) bool { return !fs.UsesCUDA(d) })
 }
 
 func builtForAnother(fs *facts.Facts, p *facts.Package, framework *pydist.Distribution) model.BuiltForAnother {

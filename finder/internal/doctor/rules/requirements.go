@@ -118,14 +118,16 @@ func brokenRequirement(fs *facts.Facts, name string, isRemark bool) Finding {
 	return f
 }
 
-// isFrameworkOf reports whether a required name is that of a package which uses CUDA, or which a package links.
+// isFrameworkOf reports whether a required name is that of a package which uses CUDA, or which a package links or plugs into.
 // For one that isn't installed, only the names of the libraries that are missed can tell.
 func isFrameworkOf(fs *facts.Facts, p *facts.Package, name string) bool {
 	d := fs.Inv.Sites.Distributions.Named(name)
 	if d == nil {
 		return p.Troubles != nil && absentLibrariesOf(fs, p, name) != nil
 	}
-	return fs.UsesCUDA(d) || slices.ContainsFunc(p.Outcomes, func(o *needs.Outcome) bool { return slices.Contains(o.Frameworks, d) })
+	isItsCore := func(own *pydist.Distribution) bool { return pydist.IsPlugInOf(name, own.Name()) }
+	return fs.UsesCUDA(d) || slices.ContainsFunc(p.Subject.Distributions, isItsCore) ||
+		slices.ContainsFunc(p.Outcomes, func(o *needs.Outcome) bool { return slices.Contains(o.Frameworks, d) })
 }
 
 // absentLibrariesOf returns the libraries that a package's binaries miss, and that are named after a distribution.

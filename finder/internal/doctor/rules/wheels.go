@@ -19,16 +19,46 @@ var wheelRules = []Rule{
 	{"damaged-wheel", InWheels, condaPackagesThatPipRemoved},
 }
 
-// collisions finds the pairs that install one file, as onnxruntime and onnxruntime-gpu do.
+// collisions finds the pairs that install one file, as onnxruntime and onnxruntime-gpu do. If the GPU's files are on top,
+// and another package requires the CPU's name, that is as good as it can be.
 func collisions(fs *facts.Facts) (found []Finding) {
 	for _, pair := range fs.Wheels.Collisions {
 		a, b := pair.First, pair.Second
-		owners := slices.Concat(fs.PackagesOf(a.Distribution), fs.PackagesOf(b.Distribution))
 		reason := model.Collision{First: a.Release(), Second: b.Release(), Paths: librariesFirst(fs, pair.Paths)}
+		isAtItsBest := false
+		for w, other := range map[*facts.Wheel]*facts.Wheel{a: b, b: a} {
+			if isInPlace(fs, w, pair.Paths) && !isInPlace(fs, other, pair.Paths) && a.Name() != b.Name() {
+				reason.OnTop = w.Name()
+			}
+			if w.Listed == nil && fs.UsesCUDAApartFrom(w.Distribution, w.Shared) && !fs.UsesCUDAApartFrom(other.Distribution, other.Shared) {
+				reason.ForGPU = w.Name()
+				isAtItsBest = reason.OnTop == w.Name() && len(fs.Inv.Packages.Demands().On(other.Name())) > 0
+			}
+		}
+		owners := slices.Concat(fs.PackagesOf(a.Distribution), fs.PackagesOf(b.Distribution))
+		if isAtItsBest {
+			found = append(found, remark(reason).affects(owners...))
+			continue
+		}
 		f := remarkIf(cmp.Or(a.Listed, b.Listed) == nil && len(owners) == 0, reason).about(release(a.Name()), release(b.Name()))
-		found = append(found, f.blames(fs, pair.Paths...).stops(owners...))
+		found = append(found, f.blames(fs, pair.Paths...).stops(owners...).explains(cudaOfEach(owners)...))
 	}
 	return found
+}
+
+// cudaOfEach is for variants of one package. The one on top may be for a major that isn't installed.
+func cudaOfEach(packages []*facts.Package) (subjects []Subject) {
+	for _, p := range packages {
+		subjects = append(subjects, cudaOf(p))
+	}
+	return subjects
+}
+
+func isInPlace(fs *facts.Facts, w *facts.Wheel, paths []string) bool {
+	return !slices.ContainsFunc(paths, func(path string) bool {
+		info, err := fs.Inv.Host.Stat(path)
+		return err != nil || w.Sizes[path] != info.Size
+	})
 }
 
 // placeholders finds a wheel that only reserves its name on PyPI, such as nvidia-cublas-cu13.
@@ -73,7 +103,7 @@ func damageTo(fs *facts.Facts, w *facts.Wheel) (missing, changed []string) {
 	}
 	for path, size := range w.Sizes {
 		switch info, err := fs.Inv.Host.Stat(path); {
-		case w.Shared[path] || w.Listed == nil && mayDiffer(fs, w.Distribution, path):
+		case w.Shared[path] || strings.HasSuffix(path, ".py") || w.Listed == nil && mayDiffer(fs, w.Distribution, path):
 		case err != nil:
 			missing = append(missing, path)
 		case size >= 0 && info.Size != size:

@@ -36,6 +36,7 @@ type Binary struct {
 	// NeedsVersions has more version needs, by library.
 	NeedsVersions map[string][]string
 	ExecStack     bool
+	NoOpen        bool
 	// RelocatableGPUCode is the content of the section __nv_relfatbin.
 	RelocatableGPUCode []byte
 

@@ -43,6 +43,9 @@ func (b Binary) ELF() []byte {
 	if b.RelocatableGPUCode != nil {
 		w.section("__nv_relfatbin", elf.SHT_PROGBITS, b.RelocatableGPUCode)
 	}
+	if b.NoOpen {
+		w.tag(elf.DT_FLAGS_1, uint64(elf.DF_1_NOOPEN))
+	}
 	w.headers(b, w.stringsAndDynamic())
 	return w.data
 }
