@@ -29,7 +29,7 @@ class LibraryHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory()
         build_data["tag"] = f"py3-none-{_tag()}"
-        build_data["pure_python"] = False
+        build_data["pure_python"] = _tag() == "any"
         files = _built_files(Path(self._scratch.name))
         for name, file in files.items():
             if version == "editable":

@@ -18,8 +18,8 @@ LINUX_X86_64 = "manylinux_2_17_x86_64.manylinux2014_x86_64"
 LINUX_AARCH64 = "manylinux_2_17_aarch64.manylinux2014_aarch64"
 WINDOWS = "win_amd64"
 WINDOWS_ARM64 = "win_arm64"
-# Never "any": pip would take that on every platform without a wheel, and find no library.
-MACOS = "macosx_10_9_universal2"
+# It has no library. An installer takes it only where none of the others fits.
+ANY = "any"
 
 OLDEST_GLIBC = (2, 17)
 MAX_WHEEL_BYTES = 3_000_000
@@ -65,7 +65,7 @@ def compilers() -> dict[str, str]:
         LINUX_AARCH64: f"{zig} aarch64-linux-gnu.{glibc}",
         WINDOWS: system.MINGW,
         WINDOWS_ARM64: f"{zig} aarch64-windows-gnu",
-        MACOS: "",
+        ANY: "",
     }
 
 

@@ -218,3 +218,11 @@ def test_a_signal_leaves_no_temporary_file(cli, tmp_path, scratch, number):
         assert stat.S_IMODE(private.stat().st_mode) == 0o700
         running.send_signal(number)
     assert running.returncode == 128 + number
+
+
+def test_strict_fails_a_remark_unless_it_is_ignored(cli, core, tmp_path):
+    wheel = tmp_path / "pkg-1.0-py3-none-any.whl"
+    pack(wheel, ("pkg/_core.so", core), requires=["cupy-cuda12x"])
+    assert "may come with" in cli("check", wheel).stdout
+    assert not cli.json("check", "--strict", wheel, status=1)["ok"]
+    cli("check", "--strict", "--ignore", "undeclared:cudart", wheel)

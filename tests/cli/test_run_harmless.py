@@ -97,6 +97,16 @@ def test_a_driver_that_the_loader_misses_is_opened_and_linked(cli, tmp_path):
     cli.start("gcc", "x.c", f"-L{cli.line('home', **found)}/lib64", "-lcuda")
 
 
+def test_the_driver_is_rescued_with_no_runtime_and_from_a_stub(cli, tmp_path):
+    driver = command.driver(tmp_path / "driver", "580.1")
+    stubs = fake.library(tmp_path / "lib64/stubs/libcuda.so", soname="libcuda.so.1").parent
+    body = 'return !dlsym(dlopen("libcuda.so", 2), "cuInit");'
+    fake.file(tmp_path / "x.c", f"#include <dlfcn.h>\nint main() {{ {body} }}")
+    cli.start("gcc", "x.c", "-ldl", *fake.runpath(str(stubs)))
+    cli.start("./a.out", status=1)
+    cli("run", "./a.out", CUDAPATHFINDER_LIB_CUDA=driver / "libcuda.so.1")
+
+
 def test_an_activated_package_reaches_that_driver_too(tmp_path):
     cli = Command(tmp_path, python=real.venv(tmp_path / "venv"))
     site = real.site_packages(cli.python)

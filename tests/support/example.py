@@ -2,8 +2,6 @@
 
 import atexit
 import functools
-import importlib.metadata
-import json
 import os
 import re
 import shutil
@@ -14,7 +12,7 @@ from pathlib import Path
 
 from tools.workspace import pins
 
-from . import cache, process, real
+from . import process, real
 from .pins import PATCHELF
 
 SOURCE = Path(__file__).parents[2] / "examples" / "positive-sum"
@@ -65,24 +63,16 @@ def unrepaired_wheel():
 def _build_requirements():
     """Return a folder with the wheels of every build requirement but cudapathfinder."""
     cuda = re.search(r'"(cuda-toolkit\[.*)"', (SOURCE / "pyproject.toml").read_text())[1]
-    wanted = [cuda, *BUILD_TOOLS]
-
-    def download(folder):
-        options = ["--quiet", "--no-cache-dir", "--only-binary=:all:", "--dest", folder]
-        subprocess.run([sys.executable, "-m", "pip", "download", *options, *wanted], check=True)
-
-    return cache.entry("wheelhouses", [*wanted, real.PLATFORM, real.PYTHON], download)
-
-
-def _our_wheel():
-    """Return the URL of the file that the cudapathfinder under test was installed from."""
-    origin = importlib.metadata.distribution("cudapathfinder").read_text("direct_url.json")
-    return json.loads(origin)["url"]
+    return real.wheelhouse(cuda, *BUILD_TOOLS)
 
 
 def _pip(*arguments):
     """Run pip with no index and no configuration, so that the only cudapathfinder is ours."""
-    env = {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull, "PIP_FIND_LINKS": _our_wheel()}
+    env = {
+        "PIP_NO_INDEX": "1",
+        "PIP_CONFIG_FILE": os.devnull,
+        "PIP_FIND_LINKS": real.package_wheel(),
+    }
     _run(sys.executable, "-m", "pip", *arguments, **env)
 
 

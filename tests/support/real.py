@@ -7,6 +7,7 @@ Treat every folder as read-only. Files are shared by hard links, also in a
 import atexit
 import functools
 import importlib.metadata
+import json
 import os
 import re
 import shutil
@@ -14,6 +15,8 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import urllib.parse
+import urllib.request
 from pathlib import Path
 from unittest import SkipTest
 
@@ -50,10 +53,12 @@ __all__ = [
     "debian",
     "installed",
     "package_site",
+    "package_wheel",
     "pick",
     "site",
     "site_packages",
     "venv",
+    "wheelhouse",
 ]
 
 PLATFORM = sysconfig.get_platform().replace("-", "_")
@@ -112,6 +117,21 @@ def package_site():
         if file.parts[0] != ".." and file.locate().exists():
             cache.link(file.locate(), folder / file)
     return folder
+
+
+def package_wheel():
+    """Return the file that the package under test was installed from."""
+    origin = importlib.metadata.distribution("cudapathfinder").read_text("direct_url.json")
+    return Path(urllib.request.url2pathname(urllib.parse.urlparse(json.loads(origin)["url"]).path))
+
+
+def wheelhouse(*requirements):
+    """Return a folder with these wheels and their dependencies, for a build with no index."""
+
+    def download(folder):
+        _pip("download", "--no-cache-dir", "--only-binary=:all:", "--dest", folder, *requirements)
+
+    return cache.entry("wheelhouses", [*requirements, PLATFORM, PYTHON], download)
 
 
 def conda(*specs, platform=None):

@@ -3,6 +3,8 @@ package catalog
 import (
 	"strconv"
 	"strings"
+
+	"cudapathfinder/finder/internal/model"
 )
 
 // LibraryNamed returns the library with that name, in any letter case, or nil.
@@ -23,6 +25,25 @@ func FileNamed(table []File, name string) *File {
 		}
 	}
 	return nil
+}
+
+// EntryFor returns the entry of a component that is no library, by its name or its file's, or nil. Bitcode may also be
+// asked for by one GPU's build, as in libnvshmem_device_sm_80.bc.
+func EntryFor(kind model.Kind, name string, windows bool) *File {
+	table := TableOf(kind)
+	for i := range table {
+		if file := table[i].On(windows); strings.EqualFold(table[i].Name, name) || file == name || windows && strings.EqualFold(file, name) {
+			return &table[i]
+		}
+	}
+	whole, gpu, isForOne := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(name, "lib"), ".bc"), "_sm_")
+	entry := FileNamed(table, whole)
+	if kind != model.Bitcode || !isForOne || entry == nil || gpu == "" || strings.Trim(gpu, "0123456789af") != "" {
+		return nil
+	}
+	build := *entry
+	build.Name, build.Linux = entry.Name+"_sm_"+gpu, strings.TrimSuffix(entry.Linux, ".bc")+"_sm_"+gpu+".bc"
+	return &build
 }
 
 // On returns the file's name on Windows or on Linux.

@@ -101,3 +101,12 @@ func (p *Package) WheelFolders(cuda int) []string {
 	}
 	return []string{own}
 }
+
+// WholeWheel returns the wheel of which one is a slim build with the same libraries' names, as nvidia-cudnn-jit-cu13 is
+// of nvidia-cudnn-cu13. It returns any other name as it is.
+func WholeWheel(name string) string {
+	if major, isSlim := strings.CutPrefix(name, "nvidia-cudnn-jit-cu"); isSlim {
+		return "nvidia-cudnn-cu" + major
+	}
+	return name
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/model"
 )
@@ -76,14 +77,24 @@ func isBuildWord(word string) bool {
 		strings.HasSuffix(word, "conda") || strings.HasSuffix(word, "toolset")
 }
 
-func bundledLibraries(c *contents) []model.Finding {
-	var paths []string
+// bundledLibraries makes a problem only of the driver's, since a copy of those serves no other machine.
+func bundledLibraries(c *contents) (findings []model.Finding) {
+	var drivers, others model.Some
 	for _, b := range c.bundled {
-		paths = append(paths, c.name(b.Path))
+		library := catalog.IdentifyBundled(c.inv.Host.Base(b.Path), c.inv.Host.Windows).Library
+		if library != nil && library.Driver && !c.inv.Files.IsStub(b.Path) {
+			drivers = append(drivers, c.name(b.Path))
+		} else {
+			others = append(others, c.name(b.Path))
+		}
 	}
-	if paths == nil {
-		return nil
+	if drivers != nil {
+		findings = append(findings, problem("bundled", model.Say("The wheel holds a copy of the driver, %s, which finds no GPU under any other release of that", drivers).
+			Then("Exclude it from the repair. Each user's own driver has it.")))
 	}
-	return []model.Finding{remark("bundled", model.Say("The wheel holds its own copy of CUDA's %s", model.Some(paths)).
-		Then("A process that uses another CUDA package may get both copies. Exclude it from the repair, and require its wheel."))}
+	if others != nil {
+		findings = append(findings, remark("bundled", model.Say("The wheel holds its own copy of CUDA's %s", others).
+			Then("A process that uses another CUDA package may get both copies. Exclude it from the repair, and require its wheel.")))
+	}
+	return findings
 }

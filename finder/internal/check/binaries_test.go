@@ -86,6 +86,11 @@ func TestABundledLibraryNeedsNoRequirement(t *testing.T) {
 	}
 }
 
+func TestABundledDriverIsAProblem(t *testing.T) {
+	const copied = "libcuda-0a1b2c3d.so.550.54.15"
+	testRules(t, []rule{{"from auditwheel", wheel{files: files{"pkg/_core.so": links(copied), "pkg.libs/" + copied: {}}}, list{"!bundled"}}})
+}
+
 func TestWhatToExclude(t *testing.T) {
 	w := wheel{files: files{
 		"pkg/_core.so":          {Needed: list{"libcusparse.so.12", "libcuda.so.1", "libcudnn_ops.so.9", "libz.so.1"}, Strings: list{"libnvrtc.so.12"}},

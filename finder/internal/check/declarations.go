@@ -33,6 +33,7 @@ func readDeclarations(c *contents) *declarations {
 	d := &declarations{contents: c}
 	d.carriers = sync.OnceValue(d.findCarriers)
 	for _, r := range c.inv.Packages.Requirements(c.distribution) {
+		r.Name = catalog.WholeWheel(r.Name)
 		switch packages := advice.PackagesOf(r); {
 		case packages != nil || r.Name == catalog.ToolkitWheel:
 			d.nvidia = append(d.nvidia, nvidiaRequirement{r, packages})

@@ -14,12 +14,14 @@ var Ignorable = []string{
 	"unknown-gpu-code", "unreached", "wrong-major",
 }
 
-// ApplyIgnored turns a wheel's ignored problems into remarks.
-func ApplyIgnored(ignored ignore.List, wheel *model.WheelCheck) {
+// ApplyIgnored turns a wheel's ignored problems into remarks. If isStrict, it turns the remarks that aren't ignored into problems.
+func ApplyIgnored(ignored ignore.List, isStrict bool, wheel *model.WheelCheck) {
 	for i := range wheel.Findings {
 		f := &wheel.Findings[i]
-		if things, files := subjectsOf(f.Reason); !f.Remark && ignored.Covers(f.Check, things, files) {
-			f.Remark, f.Ignored = true, true
+		things, files := subjectsOf(f.Reason)
+		if !f.Remark || isStrict {
+			f.Ignored = ignored.Covers(f.Check, things, files)
+			f.Remark = f.Ignored
 		}
 	}
 	slices.SortStableFunc(wheel.Findings, problemsLast)
@@ -32,6 +34,18 @@ func subjectsOf(reason model.Reason) (things, files []string) {
 		return []string{r.Library}, r.By
 	case model.WrongRelease:
 		return []string{r.Library}, r.By
+	case model.LeftToUsers:
+		return []string{r.Library}, r.By
+	case model.LeftToDependency:
+		return []string{r.Library}, r.By
+	case model.NoWheelToDeclare:
+		return []string{r.Library}, r.By
+	case model.LooseMinimum:
+		return []string{r.Library}, r.By
+	case model.RelativeRunPath:
+		return []string{r.Folder}, r.By
+	case model.SystemRunPath:
+		return r.Folders, r.By
 	case model.ImportsUndeclared:
 		return []string{r.Module}, []string{r.By}
 	case model.RequiresOtherMajor:

@@ -80,7 +80,7 @@ func TestIgnoredProblemsAreRemarks(t *testing.T) {
 		result := wheel{files: files{"pkg/_core.so": links("libcublas.so.12"), "pkg/_fft.so": links("libcufft.so.11")}}.check(t)
 		ignored, problem := ignore.Parse(c.texts, check.Ignorable)
 		require.Nil(t, problem)
-		check.ApplyIgnored(ignored, &result)
+		check.ApplyIgnored(ignored, false, &result)
 		assert.Equal(t, c.left, result.Problems(), c.texts)
 		require.Len(t, result.Findings, 2)
 		assert.Equal(t, c.left < 2, result.Findings[0].Ignored)

@@ -31,7 +31,7 @@ func checkWheels(in invocation) (result, *model.Problem) {
 			wheel = check.Numbered(in.session.Inventory.Host, path, record("wheel-folder"))
 		}
 		wheels = append(wheels, check.Examine(in.session, wheel))
-		check.ApplyIgnored(ignored, &wheels[i])
+		check.ApplyIgnored(ignored, in.arguments.Flag("strict"), &wheels[i])
 	}
 	return result{text: in.style.Wheels(wheels), failed: !model.AllPass(wheels)}, nil
 }

@@ -59,13 +59,11 @@ func splitRange(text string) (name string, versions version.Range, _ *model.Prob
 // LookUp returns the target of a name in the catalog, or of a library's file name.
 func (inv *Inventory) LookUp(kind model.Kind, name string) (Target, bool) {
 	if kind != model.Library {
-		table := catalog.TableOf(kind)
-		for i := range table {
-			if entry := &table[i]; strings.EqualFold(entry.Name, name) || inv.Host.Equal(entry.On(inv.Host.Windows), name) {
-				return Target{Target: model.Target{Kind: kind, Name: entry.Name, Component: entry.Name}, Entry: entry, paths: inv.Host.Paths}, true
-			}
+		entry := catalog.EntryFor(kind, name, inv.Host.Windows)
+		if entry == nil {
+			return Target{}, false
 		}
-		return Target{}, false
+		return Target{Target: model.Target{Kind: kind, Name: entry.Name, Component: entry.Name}, Entry: entry, paths: inv.Host.Paths}, true
 	}
 	if library := catalog.LibraryNamed(name); library != nil {
 		return inv.LibraryTarget(library), true

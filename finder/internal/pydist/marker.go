@@ -12,15 +12,20 @@ import (
 type markerReader struct {
 	platform Platform
 	extra    string
-	rest     string
-	err      error
+	// ifUndecided is what a comparison gives whose variable no standard of today has, such as PEP 825's variant_label.
+	ifUndecided bool
+	rest        string
+	err         error
 }
 
 // operand is one side of a comparison: a variable, or a quoted text, which has no variable.
-type operand struct{ variable, value string }
+type operand struct {
+	variable, value string
+	isUndecided     bool
+}
 
-func evaluateMarker(marker string, p Platform, extra string) (bool, error) {
-	m := markerReader{platform: p, extra: extra, rest: marker}
+func evaluateMarker(marker string, p Platform, extra string, ifUndecided bool) (bool, error) {
+	m := markerReader{platform: p, extra: extra, ifUndecided: ifUndecided, rest: marker}
 	holds := m.disjunction()
 	if m.rest != "" {
 		m.expected(`"and" or "or"`)
@@ -76,6 +81,9 @@ func (m *markerReader) term() bool {
 	left := m.operand()
 	operator := m.operator()
 	right := m.operand()
+	if left.isUndecided || right.isUndecided {
+		return m.ifUndecided
+	}
 	return compare(left, operator, right)
 }
 
@@ -106,12 +114,12 @@ func (m *markerReader) operand() operand {
 	if name != "extra" {
 		value, exists = m.platform.variable(name)
 	}
-	if !exists {
+	if name == "" || !exists && !strings.Contains(name, "_") { // Any other word is a text that lacks its quotes.
 		m.expected("a variable or a quoted text")
 		return operand{}
 	}
 	m.rest = rest
-	return operand{name, value}
+	return operand{name, value, !exists}
 }
 
 func (o operand) isUnknown() bool { return o.variable != "" && o.variable != "extra" && o.value == "" }

@@ -48,7 +48,7 @@ func (p Platform) variable(name string) (value string, exists bool) {
 			return strings.TrimSpace(p.Host.Text("/proc/sys/kernel/osrelease", 256)), true
 		}
 		return "", true
-	case "platform_version", "variant_label", "variant_namespaces", "variant_features", "variant_properties": // Variants are PEP 825's.
+	case "platform_version":
 		return "", true
 	}
 	return "", false

@@ -60,7 +60,7 @@ func (r *Requirement) read(text string) (err error) {
 		return errors.New(`a ";" must come before ` + strconv.Quote(text))
 	}
 	r.marker = strings.TrimSpace(marker)
-	_, err = evaluateMarker(r.marker, Platform{}, "")
+	_, err = evaluateMarker(r.marker, Platform{}, "", false)
 	return err
 }
 
@@ -110,20 +110,22 @@ func cutRange(text string) (r version.Range, rest string, err error) {
 	return r, rest, err
 }
 
-// AppliesTo reports whether the requirement's marker holds on a platform, when one extra is asked
+// AppliesTo reports whether the requirement's marker is known to hold on a platform, when one extra is asked
 // for, or none ("").
-func (r Requirement) AppliesTo(p Platform, extra string) bool {
+func (r Requirement) AppliesTo(p Platform, extra string) bool { return r.holds(p, extra, false) }
+
+// MayApplyTo reports whether the marker may hold on a platform with no extra, or with any that it names.
+func (r Requirement) MayApplyTo(p Platform) bool {
+	quoted := strings.FieldsFunc(r.marker, func(c rune) bool { return c == '"' || c == '\'' })
+	return r.holds(p, "", true) || slices.ContainsFunc(quoted, func(text string) bool { return r.holds(p, text, true) })
+}
+
+func (r Requirement) holds(p Platform, extra string, ifUndecided bool) bool {
 	if r.marker == "" {
 		return true
 	}
-	holds, _ := evaluateMarker(r.marker, p, NormalizeName(extra)) // ParseRequirement checked the marker.
+	holds, _ := evaluateMarker(r.marker, p, NormalizeName(extra), ifUndecided) // ParseRequirement checked the marker.
 	return holds
-}
-
-// MayApplyTo reports whether the marker holds on a platform with no extra, or with any that it names.
-func (r Requirement) MayApplyTo(p Platform) bool {
-	quoted := strings.FieldsFunc(r.marker, func(c rune) bool { return c == '"' || c == '\'' })
-	return r.AppliesTo(p, "") || slices.ContainsFunc(quoted, func(text string) bool { return r.AppliesTo(p, text) })
 }
 
 // String returns the requirement without its marker, as pip takes it.

@@ -62,7 +62,6 @@ func TestMarkers(t *testing.T) {
 		`python_full_version >= "3.9.2"`:                              {true, true, true},
 		`python_full_version < "3.9.0"`:                               {false, false, true},
 		`platform_python_implementation == "CPython"`:                 {true, false, true},
-		`"nvidia :: sm_arch :: 80" in variant_properties`:             {true, true, true},
 		`platform_release == "6"`:                                     {true, true, true},
 		`os_name == "nt" or os_name == "posix" and extra == "x"`:      {false, true, true},
 		`(os_name == "nt" or os_name == "posix") and extra == "x"`:    {false, false, false},

@@ -32,7 +32,8 @@ func (s Style) wheelText(w *model.WheelCheck) string {
 		b.WriteString(", with no binary for a platform that has CUDA")
 	}
 	b.WriteString("\n")
-	if w.OS != "" && len(w.Requires)+len(w.Optional) == 0 {
+	isOfLibrary := func(f model.Finding) bool { return f.Check == "bundled" || f.Check == "undeclared" }
+	if w.OS != "" && len(w.Requires)+len(w.Optional)+len(w.Exclude) == 0 && !slices.ContainsFunc(w.Findings, isOfLibrary) {
 		b.WriteString("\nIts binaries link none of CUDA's libraries, and name none. They may still open some, by names\nthat they put together.\n")
 	}
 	writeBlock(&b, "Its binaries need:", prefixed("Requires-Dist: ", w.Requires))

@@ -124,12 +124,12 @@ func (r *runPaths) folderFor(user runPathUser, name string) string {
 	return ""
 }
 
-// claimsOn returns the copies of a name that packages get by themselves.
+// claimsOn returns the copies of a name that packages get by themselves. A stub is no copy worth keeping.
 func (r *runPaths) claimsOn(name string) (claims []claim) {
 	for _, dir := range r.folders[name] {
 		for _, user := range r.users[dir] {
 			c := claim{user.pkg, r.inv.Host.Join(dir, name), user.runPath.First}
-			if !slices.Contains(claims, c) && r.inv.Host.IsFile(c.path) && r.folderFor(user, name) == dir && r.opens(user, dir, name) {
+			if !slices.Contains(claims, c) && r.inv.Host.IsFile(c.path) && !r.inv.Files.IsStub(c.path) && r.folderFor(user, name) == dir && r.opens(user, dir, name) {
 				claims = append(claims, c)
 			}
 		}

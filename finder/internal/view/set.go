@@ -83,7 +83,7 @@ func choose(s *session.Session, build bool) (*set, *model.Problem) {
 			c.addFiles(kind)
 		}
 	}
-	if len(c.set.members) == 0 {
+	if hasDriverToOffer := !build && s.Inventory.InstalledDriver().Path != ""; len(c.set.members) == 0 && !hasDriverToOffer {
 		// The runtime is where any install starts, so its absence stands for that of the rest.
 		_, problem := c.resolver.Find(model.Library, "cudart")
 		return nil, cmp.Or(problem, model.Fail(model.NotFound, model.Missing{Target: model.Target{Name: "cudart"}, Shipped: true}))
