@@ -127,11 +127,12 @@ def build_auditor(go: Path, target: Target, folder: Path) -> Path:
     # It takes two steps because zig, given -nostdlib, leaves out libc's headers too.
     with tempfile.TemporaryDirectory() as scratch:
         objects = [Path(scratch, source.stem + ".o") for source in AUDITOR_SOURCES]
-        steps = [
+        steps: list[list[str | Path]] = [
             [*AUDITOR_FLAGS, *for_cpu, "-c", source, "-o", compiled]
             for source, compiled in zip(AUDITOR_SOURCES, objects)
         ]
-        for step in [*steps, [*AUDITOR_LINK_FLAGS, *objects, "-o", built]]:
+        steps.append([*AUDITOR_LINK_FLAGS, *objects, "-o", built])
+        for step in steps:
             if subprocess.call([*compiler, *step]):
                 raise BuildError(f"{AUDITOR} could not be compiled")
     return built

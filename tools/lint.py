@@ -45,7 +45,8 @@ def c(compiler: str, env: dict[str, str]) -> None:
 
 def auditor() -> None:
     BUILD.mkdir(parents=True, exist_ok=True)
-    flags = [*build_library.AUDITOR_FLAGS, "-Wall", "-Wextra", "-Werror"]
+    flags = [*build_library.AUDITOR_FLAGS, *build_library.AUDITOR_LINK_FLAGS]
+    flags += ["-Wall", "-Wextra", "-Werror"]
     run("gcc", *flags, *build_library.AUDITOR_SOURCES, "-o", BUILD / "lint.o")
 
 

@@ -30,7 +30,7 @@ def main(argv: "list[str] | None" = None, launcher: str = "") -> int:
         is_settled = launcher or "checkup" in values
         if not is_settled and (handed_over := _hand_over_if_told(name, values, words)) is not None:
             return handed_over
-        ask = _ASKERS.get(name, _ask)
+        ask: Callable[[Records, Values], Reply] = _ASKERS.get(name, _ask)
         if "fix" in values and "checkup" not in values:
             ask = _fixer(words, launcher)
         reply = ask(records, values)
