@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import _call
+from . import _call, find_tool
 
 _HOOK = re.compile(r"(get_requires_for_|prepare_metadata_for_)?build_(wheel|editable|sdist)")
 
@@ -43,10 +43,11 @@ def __getattr__(name: str) -> _Backend:
 @functools.cache
 def _use_cuda() -> str:
     """Set the variables of a build, and return what is wrong with its compiler, if anything."""
+    records = ("command", "run", "build", "1", "interpreter", sys.executable)
     try:
-        reply = _call.ask(
-            "command", ("command", "run", "build", "1", "interpreter", sys.executable)
-        )
+        reply = _call.ask("command", records)
+        if "variable" not in reply:  # With no CUDA at all, the fix to give is nvcc's.
+            find_tool("nvcc")
     except OSError as error:
         return f"cudapathfinder: {error}\n"
     os.environ.update(zip(reply.get("variable", ()), reply.get("value", ())))

@@ -156,9 +156,10 @@ def test_doctor_s_fix_cures_an_old_nvjitlink(tmp_path):
     cli.start(cli.python, "-c", "import cudapathfinder; cudapathfinder.preload('cusparse')")
 
 
-def test_doctor_names_a_foreign_cudnn_engine(tmp_path):
+def test_doctor_names_the_folder_of_a_foreign_cudnn(tmp_path):
     own, other = (real.site(f"nvidia-cudnn-cu12=={each}") for each in ("9.1.0.70", "9.29.0.40"))
     cli = Command(tmp_path, [own])
     cli("doctor")
-    report = cli("doctor", LD_LIBRARY_PATH=other / "nvidia/cudnn/lib", status=1).stdout
-    assert "has no libcudnn_engines_tensor_ir.so.9" in report
+    folder = other / "nvidia/cudnn/lib"
+    (finding,) = cli.json("doctor", LD_LIBRARY_PATH=folder, status=1)["findings"]
+    assert f"Take {folder} out of LD_LIBRARY_PATH" in finding["advice"]

@@ -171,7 +171,7 @@ def with_pixi(folder):
     here.shell("pixi init && pixi add --feature cuda python=3.12")
     here.shell("pixi workspace environment add gpu --feature cuda")
     here.shell("pixi install --environment gpu")
-    return here, "pixi add --feature cuda"
+    return here, "pixi add"
 
 
 @pytest.fixture

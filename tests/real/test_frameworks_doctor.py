@@ -77,7 +77,8 @@ class Environment:
 
     def cure(self, package):
         """Run the one command that the doctor prints for a package, and return it."""
-        (problem,) = self.problems()
+        problem, *errors = self.problems()
+        assert all("may follow" in each["advice"] for each in errors), errors
         assert package in problem["packages"]
         assert self.cli.json("needs", package, status=None)["fix"] in (problem["fix"], None)
         before = self.broken_requirements()
@@ -152,8 +153,10 @@ def test_a_companion_for_another_torch(env, release):
     env.install(f"{TORCH12} numpy", f"--no-deps torchaudio=={release}")
     assert env.python("import torchaudio", status=None).returncode
     (problem,) = env.problems()
-    assert problem["fix"] == f'uv pip install "torchaudio<{release}" {TORCH12}'
-    env.shell(problem["fix"] + " && uv pip check")
+    # 2.11 pins no torch, so only a trial can tell which release suits.
+    sure = f'uv pip install "torchaudio==2.6.*" {TORCH12}'
+    assert problem["fix"] == (sure if release == "2.8.0" else None)
+    env.shell("cudapathfinder doctor --fix --yes && uv pip check")
     env.python("import torchaudio")
 
 
