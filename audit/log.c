@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { LOG_SIZE = 4 << 20, SLOTS = 1 << 15, MOST_PROBES = 64, MOST_FIELDS = 12 };
+enum { LOG_SIZE = 4 << 20, SLOTS = 1 << 14, MOST_PROBES = 64, MOST_FIELDS = 12 };
 
 struct log {
     _Atomic uint32_t used, is_full, is_closed;

@@ -11,7 +11,7 @@ from . import _call
 AUDITOR = os.path.join(_call.FOLDER, "libcudapathfinder_audit.so")
 VARIABLE = "CUDAPATHFINDER_LOADER_LOG"
 # These describe audit/log.c's structs.
-_SIZE, _SLOTS = 4 << 20, 1 << 15
+_SIZE, _SLOTS = 4 << 20, 1 << 14
 _HEADER, _FACT = struct.Struct("3I"), struct.Struct("iiI")
 _MEMFD_CREATE = {"x86_64": 319, "aarch64": 279}
 # The first glibc whose calls between libraries keep every register on aarch64 under an auditor.

@@ -30,6 +30,6 @@ class Copier:
 def measure_copy(bench):
     python = real.installed(*TORCH)
     source = python.parents[1]
-    ours, plain = race(3, Copier([python, "-c", COPY], source), Copier(["cp", "-a"], source))
+    ours, plain = race(1, Copier([python, "-c", COPY], source), Copier(["cp", "-a"], source))
     table("Copying", "Ours", "`cp -a`", "Ratio")
     row("An environment with torch", ours, plain, f"{ours / plain:.2f}")

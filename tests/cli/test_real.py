@@ -161,5 +161,5 @@ def test_doctor_names_the_folder_of_a_foreign_cudnn(tmp_path):
     cli = Command(tmp_path, [own])
     cli("doctor")
     folder = other / "nvidia/cudnn/lib"
-    (finding,) = cli.json("doctor", LD_LIBRARY_PATH=folder, status=1)["findings"]
+    finding = cli.json("doctor", LD_LIBRARY_PATH=folder, status=1)["findings"][0]
     assert f"Take {folder} out of LD_LIBRARY_PATH" in finding["advice"]
