@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"internal/inventory"},
 	{"internal/layout"},
 	{"internal/ldso", "internal/pydist", "internal/readahead"},
-	{"internal/atomicfs", "internal/envvar", "internal/fatbin"},
+	{"internal/atomicfs", "internal/envvar", "internal/fatbin", "internal/lists"},
 	{"internal/binfile", "internal/catalog", "internal/host", "internal/ldcache"},
 	{"internal/model"},
 	{"internal/version"},

@@ -20,6 +20,7 @@ import (
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/resolve"
@@ -95,7 +96,7 @@ func (a *Adviser) Cure(troubles ...Trouble) model.Cure {
 	var all tasks
 	for _, t := range troubles {
 		all.gather(a.env, t.Affected, t.Problems)
-		all.activate = appendNew(all.activate, t.Activate...)
+		all.activate = lists.AppendNew(all.activate, t.Activate...)
 	}
 	return a.cure(all)
 }

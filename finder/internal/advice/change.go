@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/version"
@@ -58,7 +59,7 @@ func (c *change) require(requirements ...requirement) {
 			c.install = append(c.install, r)
 			continue
 		}
-		planned.Range, planned.Extras = planned.Range.Intersect(r.Range), appendNew(slices.Clone(planned.Extras), r.Extras...)
+		planned.Range, planned.Extras = planned.Range.Intersect(r.Range), lists.AppendNew(slices.Clone(planned.Extras), r.Extras...)
 		planned.brought, planned.within = planned.brought && r.brought, planned.within.Intersect(r.within)
 	}
 }
@@ -85,11 +86,11 @@ func (c *change) requirements() (texts []string) {
 func (c *change) fix() *model.Fix {
 	var removed, reinstalled []string
 	for _, d := range c.remove {
-		removed = appendNew(removed, d.Name())
+		removed = lists.AppendNew(removed, d.Name())
 	}
 	for _, d := range c.reinstall {
 		if !c.replaces(d) {
-			reinstalled = appendNew(reinstalled, d.Pin())
+			reinstalled = lists.AppendNew(reinstalled, d.Pin())
 		}
 	}
 	return model.InTurn(
@@ -99,13 +100,4 @@ func (c *change) fix() *model.Fix {
 		model.Fix{Action: model.Reinstall, Wheels: reinstalled},
 		model.Fix{Action: model.Install, Wheels: c.requirements()},
 	)
-}
-
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

@@ -8,6 +8,7 @@ import (
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 )
@@ -87,7 +88,7 @@ func (e *environment) condaOwner(path string) (string, bool) {
 // withSpec keeps "cuda-version=12" last, and holds the rest of the plan to that major.
 func (p condaPlanner) withSpec(specs []string, spec string, cuda int) []string {
 	p.condaMajor = cuda
-	return append(appendNew(specs[:max(len(specs)-1, 0)], spec), "cuda-version="+strconv.Itoa(cuda))
+	return append(lists.AppendNew(specs[:max(len(specs)-1, 0)], spec), "cuda-version="+strconv.Itoa(cuda))
 }
 
 // doWithoutWheels turns to conda for what no wheel has. Where conda doesn't manage the environment, it is

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"cudapathfinder/finder/internal/catalog"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/version"
@@ -144,7 +145,7 @@ func (p mover) moveTo(name string, versions version.Range, demands []demand) (m 
 	}
 	m.framework = named(name, versions)
 	for _, d := range against {
-		m.moved = appendNew(m.moved, d.By)
+		m.moved = lists.AppendNew(m.moved, d.By)
 		bound, isSure := towards(d, versions)
 		m.companions, m.isGuess = append(m.companions, named(d.By.Name(), bound)), m.isGuess || !isSure
 	}

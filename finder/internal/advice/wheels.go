@@ -6,6 +6,7 @@ import (
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/version"
@@ -76,7 +77,7 @@ func (p wheelPlanner) toolkitFor(r requirement) (requirement, bool) {
 	installed := p.installed.Named(catalog.ToolkitWheel)
 	for _, d := range p.demandsOn(r.Name) {
 		if d.through != nil && installed == nil {
-			toolkit.Extras = appendNew(toolkit.Extras, d.through.Extras...)
+			toolkit.Extras = lists.AppendNew(toolkit.Extras, d.through.Extras...)
 		}
 	}
 	if toolkit.Extras != nil {

@@ -6,6 +6,7 @@ import (
 
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/ldso"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 )
@@ -45,7 +46,7 @@ func (r *reading) frameworksOf(b *inventory.Binary) (frameworks []*pydist.Distri
 		}
 		for _, name := range m.File.Needed {
 			if owner := r.otherOwner(r.installedCopy(b, name)); owner != nil {
-				frameworks = appendNew(frameworks, owner)
+				frameworks = lists.AppendNew(frameworks, owner)
 			}
 		}
 	}
@@ -128,7 +129,7 @@ func (r *reading) isBroughtByNeighbour(t inventory.Target) bool {
 	neighbours := slices.DeleteFunc(r.neighbours(nil), func(d *pydist.Distribution) bool { return !r.Wants.UsesCUDA(d) })
 	for _, o := range r.outcomes {
 		for _, d := range o.Frameworks {
-			neighbours = appendNew(neighbours, d)
+			neighbours = lists.AppendNew(neighbours, d)
 		}
 	}
 	mayLoadIt := func(doubt model.Doubt) bool { return doubt.Guess == model.LoadedByOwnCode && doubt.Name == t.Component }
@@ -151,7 +152,7 @@ func (r *reading) neighbours(files []model.File) (neighbours []*pydist.Distribut
 	}
 	for _, name := range names {
 		if d := r.inv.Sites.Distributions.Named(name); d != nil {
-			neighbours = appendNew(neighbours, d)
+			neighbours = lists.AppendNew(neighbours, d)
 		}
 	}
 	return neighbours

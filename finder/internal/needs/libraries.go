@@ -7,6 +7,7 @@ import (
 
 	"cudapathfinder/finder/internal/catalog"
 	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/wants"
 )
@@ -86,7 +87,7 @@ func (r *reading) answerFor(library *catalog.Library) answer {
 	for _, o := range r.outcomes {
 		for _, each := range o.lacks {
 			if each.component == library.Name && !r.isExcused(each.problem, o.Binary.Path) {
-				a.problem, a.affected = cmp.Or(a.problem, each.problem), appendNew(a.affected, o.Binary.Path)
+				a.problem, a.affected = cmp.Or(a.problem, each.problem), lists.AppendNew(a.affected, o.Binary.Path)
 			}
 		}
 		if at := slices.IndexFunc(o.found, func(found model.Found) bool { return found.Name == library.Name }); at >= 0 && a.found == nil {

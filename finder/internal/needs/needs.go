@@ -88,10 +88,3 @@ func (survey *Survey) UnmetWarnings() (warnings []model.Warning) {
 	}
 	return warnings
 }
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/wants"
 )
@@ -14,7 +15,7 @@ type Load struct{ Binaries, Names []string }
 // Sources returns the files that the survey rests on.
 func (survey *Survey) Sources() (paths []string) {
 	for _, w := range survey.wants() {
-		paths = appendNew(paths, w.By)
+		paths = lists.AppendNew(paths, w.By)
 	}
 	return paths
 }
@@ -29,9 +30,9 @@ func (survey *Survey) Loads() (always, withDriver Load) {
 		}
 		need := survey.Need(w.Target.Component)
 		if w.Evidence.AtLoad() {
-			load.Binaries = appendNew(load.Binaries, w.Binary.Path)
+			load.Binaries = lists.AppendNew(load.Binaries, w.Binary.Path)
 		} else if !need.Driver {
-			load.Names = appendNew(load.Names, cmp.Or(need.File, need.Name))
+			load.Names = lists.AppendNew(load.Names, cmp.Or(need.File, need.Name))
 		}
 	}
 	return always, withDriver

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cudapathfinder/finder/internal/advice"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/session"
@@ -25,7 +26,7 @@ func NewRemedy(s *session.Session) *Remedy { return &Remedy{adviser: s.Adviser} 
 // Serve adds a package that the problems affected.
 func (r *Remedy) Serve(survey *Survey) {
 	for _, d := range survey.Distributions() {
-		r.affected = appendNew(r.affected, d)
+		r.affected = lists.AppendNew(r.affected, d)
 	}
 }
 
@@ -39,7 +40,7 @@ func (r *Remedy) Add(survey *Survey, problems ...*model.Problem) {
 	if slices.ContainsFunc(problems, needsPreload) || survey.isIsolated && slices.ContainsFunc(problems, isInstallable) {
 		for _, p := range survey.Packages() {
 			if len(p.Modules) > 0 { // Only an import can set off a preload.
-				r.toActivate = appendNew(r.toActivate, p.Name)
+				r.toActivate = lists.AppendNew(r.toActivate, p.Name)
 			}
 		}
 	}

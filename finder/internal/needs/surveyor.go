@@ -7,6 +7,7 @@ import (
 	"cudapathfinder/finder/internal/gpucode"
 	"cudapathfinder/finder/internal/inventory"
 	"cudapathfinder/finder/internal/ldso"
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 	"cudapathfinder/finder/internal/pydist"
 	"cudapathfinder/finder/internal/resolve"
@@ -200,7 +201,7 @@ func (survey *Survey) add(r *reading, needs []model.Need, faults []*model.Proble
 // Sites returns the folders of sys.path that have distributions.
 func Sites(inv *inventory.Inventory) (sites []string) {
 	for _, d := range inv.Sites.Distributions.All() {
-		sites = appendNew(sites, d.Site)
+		sites = lists.AppendNew(sites, d.Site)
 	}
 	return sites
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"strings"
 
+	"cudapathfinder/finder/internal/lists"
 	"cudapathfinder/finder/internal/model"
 )
 
@@ -51,19 +52,9 @@ func argumentText(arg any) any {
 	case model.Some:
 		return someOf(a)
 	case model.Few:
-		return fewText(distinct(a))
+		return fewText(lists.Distinct(a))
 	case model.Ending:
 		return endingText(a.Status, a.LastWords)
 	}
 	return arg
-}
-
-func distinct(names []string) (each []string) {
-	isKnown := map[string]bool{}
-	for _, name := range names {
-		if !isKnown[name] {
-			isKnown[name], each = true, append(each, name)
-		}
-	}
-	return each
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cudapathfinder/finder/internal/inventory"
+	"cudapathfinder/finder/internal/lists"
 )
 
 // Result is what one trial, or the user's command, saw.
@@ -74,7 +75,7 @@ func read(inv *inventory.Inventory, found facts) *Result {
 		Unmade: found.text("unmade"), Imported: found.has("imported"), Exiting: found.has("exiting"),
 		Raised: found.all("raised"), RaisedAt: found.text("raised-at"), LastWords: found.text("last-words"),
 		TimedOut: found.number("timed-out"), Status: found.number("status"),
-		Loaded: distinct(slices.Concat(found.all("loaded"), found.all("in-process"))), Programs: found.all("program"),
+		Loaded: lists.Distinct(slices.Concat(found.all("loaded"), found.all("in-process"))), Programs: found.all("program"),
 	}
 	if modules := found.all("import"); len(modules) > 0 && !r.Imported {
 		r.Module = modules[len(modules)-1]
@@ -105,13 +106,4 @@ func (r *Result) addOffer(loads loadReader, offer facts) {
 	case !r.Exiting && offer.has("status"): // On Windows the offers are made in the trial's own process.
 		r.Fatal = append(r.Fatal, FatalOffer{Path: path, Status: r.Status})
 	}
-}
-
-func distinct[T comparable](items []T) []T {
-	isKnown := map[T]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		isRepeat := isKnown[item]
-		isKnown[item] = true
-		return isRepeat
-	})
 }
